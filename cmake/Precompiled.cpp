@@ -1,0 +1,1 @@
+// CMake builds the precompiled header as part of this otherwise empty file.

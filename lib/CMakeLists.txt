@@ -1,0 +1,10 @@
+# Each part may use only those above it.
+add_subdirectory(Dialect)
+add_subdirectory(Index)
+add_subdirectory(Reference)
+add_subdirectory(Kernel)
+add_subdirectory(Transforms)
+add_subdirectory(Target)
+add_subdirectory(Codegen)
+add_subdirectory(Plan)
+add_subdirectory(Compiler)
