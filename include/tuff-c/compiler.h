@@ -1,0 +1,200 @@
+//===- compiler.h - The C API of Tuff's compiler --------------------------===//
+//
+// Parses programs in the tuff dialect, compiles them to the bytes of a .tuff
+// module, and runs them on the reference interpreter. The library needs no
+// Vulkan, and this header does not depend on the runtime's.
+//
+// Failure: a function that can fail returns a tuff_compiler_error, or NULL on
+// success. On failure it sets the handle that it would have made to NULL.
+// Threads: any function may be called from several threads at once, on the same
+// handles, unless it takes a handle that is not const.
+// Ownership: nothing passed in is kept after the call returns. Each handle is
+// freed by its own release function, which accepts NULL, and handles may be
+// released in any order.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TUFF_C_COMPILER_H
+#define TUFF_C_COMPILER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__GNUC__)
+#define TUFF_COMPILER_API __attribute__((visibility("default")))
+#else
+#define TUFF_COMPILER_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+//===----------------------------------------------------------------------===//
+// Errors and bytes
+//===----------------------------------------------------------------------===//
+
+typedef struct tuff_compiler_error tuff_compiler_error;
+
+/// Returns what went wrong, with no final newline. A fault in the source reads
+/// `file:line:column: error: ...`, followed by that line and a caret.
+///
+/// Ownership: the text lives as long as `error`.
+TUFF_COMPILER_API const char *
+tuff_compiler_error_message(const tuff_compiler_error *error);
+
+TUFF_COMPILER_API void tuff_compiler_error_release(tuff_compiler_error *error);
+
+/// A compiled module or a piece of text.
+typedef struct tuff_bytes tuff_bytes;
+
+/// Returns the bytes, followed by a zero that tuff_bytes_size() does not count.
+///
+/// Ownership: they live as long as `bytes`.
+TUFF_COMPILER_API const char *tuff_bytes_data(const tuff_bytes *bytes);
+
+TUFF_COMPILER_API size_t tuff_bytes_size(const tuff_bytes *bytes);
+
+TUFF_COMPILER_API void tuff_bytes_release(tuff_bytes *bytes);
+
+//===----------------------------------------------------------------------===//
+// Programs
+//===----------------------------------------------------------------------===//
+
+/// A parsed and verified source file. It never changes.
+typedef struct tuff_program tuff_program;
+
+/// The type of a tensor.
+typedef struct tuff_program_type {
+  /// The element type as the source spells it: "f32", "f16", "i32", ...
+  const char *element;
+  size_t rank;
+  /// `rank` extents, outermost first; -1 stands for `?`.
+  const int64_t *extents;
+} tuff_program_type;
+
+/// The name and types of a function that can be called from outside.
+typedef struct tuff_program_function {
+  const char *name;
+  size_t argument_count;
+  const tuff_program_type *arguments;
+  size_t result_count;
+  const tuff_program_type *results;
+} tuff_program_function;
+
+/// Parses and verifies the `size` bytes of MLIR text at `source`, which may
+/// open with a byte-order mark and end its lines with CRLF. `file_name` names
+/// the source in errors and in the locations of kernels; no file is read.
+TUFF_COMPILER_API tuff_compiler_error *
+tuff_program_parse(const char *source, size_t size, const char *file_name,
+                   tuff_program **out_program);
+
+TUFF_COMPILER_API void tuff_program_release(tuff_program *program);
+
+/// Returns the number of public functions.
+TUFF_COMPILER_API size_t
+tuff_program_function_count(const tuff_program *program);
+
+/// Returns the public function at `index` in source order, or NULL past the
+/// last.
+///
+/// Ownership: the function, and all it points to, lives as long as `program`.
+TUFF_COMPILER_API const tuff_program_function *
+tuff_program_function_at(const tuff_program *program, size_t index);
+
+/// Finds a public function by its name, given without the `@`.
+///
+/// Ownership: as for tuff_program_function_at().
+/// Failure: the error lists the functions that the program has.
+TUFF_COMPILER_API tuff_compiler_error *
+tuff_program_find_function(const tuff_program *program, const char *name,
+                           const tuff_program_function **out_function);
+
+//===----------------------------------------------------------------------===//
+// Compiling
+//===----------------------------------------------------------------------===//
+
+typedef struct tuff_compile_options tuff_compile_options;
+
+/// Makes options that hold the defaults.
+TUFF_COMPILER_API tuff_compiler_error *
+tuff_compile_options_create(tuff_compile_options **out_options);
+
+TUFF_COMPILER_API void
+tuff_compile_options_release(tuff_compile_options *options);
+
+/// Adds a target. Add the best first: a device runs the first that it supports.
+/// With no target added, a program is compiled for "portable".
+///
+/// `target` is "portable", the JSON text of a device description, or the path
+/// of a file that holds one. To compile for a device at hand, pass the
+/// description that the runtime gives of it.
+/// Failure: the description cannot be read.
+TUFF_COMPILER_API tuff_compiler_error *
+tuff_compile_options_add_target(tuff_compile_options *options,
+                                const char *target);
+
+/// Asks for the IR after each pass to be written into the folder at `path`,
+/// which is made if it is missing.
+TUFF_COMPILER_API tuff_compiler_error *
+tuff_compile_options_set_dump_dir(tuff_compile_options *options,
+                                  const char *path);
+
+/// Compiles every public function, and gives the bytes of a .tuff module.
+/// `options` may be NULL for the defaults.
+TUFF_COMPILER_API tuff_compiler_error *
+tuff_program_compile(const tuff_program *program,
+                     const tuff_compile_options *options,
+                     tuff_bytes **out_module);
+
+//===----------------------------------------------------------------------===//
+// The reference interpreter
+//===----------------------------------------------------------------------===//
+
+/// A tensor in host memory: dense, row-major, in the host's byte order.
+typedef struct tuff_host_tensor {
+  tuff_program_type type;
+  /// May be NULL if the tensor is empty.
+  const void *data;
+  /// In bytes.
+  size_t size;
+} tuff_host_tensor;
+
+/// What the reference interpreter made of one call.
+typedef struct tuff_reference tuff_reference;
+
+/// Runs the public function named `function` on the CPU, with plain loops that
+/// share no code with the kernels. It is slow, and meant as an oracle.
+///
+/// Failure: there is no such function, an argument does not match its type, an
+/// index is out of range, or memory runs out.
+TUFF_COMPILER_API tuff_compiler_error *
+tuff_program_interpret(const tuff_program *program, const char *function,
+                       const tuff_host_tensor *arguments, size_t argument_count,
+                       tuff_reference **out_reference);
+
+TUFF_COMPILER_API void tuff_reference_release(tuff_reference *reference);
+
+/// Returns the function's result at `index`, or NULL past the last.
+///
+/// Ownership: the tensor, and all it points to, lives as long as `reference`.
+TUFF_COMPILER_API const tuff_host_tensor *
+tuff_reference_result(const tuff_reference *reference, size_t index);
+
+/// Sets `*out_matches` to whether `actual` equals the result at `index`, within
+/// the tolerance of its element type. Unless `out_report` is NULL, it gets a
+/// line of text about the worst element.
+///
+/// Failure: there is no such result, or `actual` has another type. Values that
+/// differ are not a failure.
+TUFF_COMPILER_API tuff_compiler_error *
+tuff_reference_compare(const tuff_reference *reference, size_t index,
+                       const tuff_host_tensor *actual, bool *out_matches,
+                       tuff_bytes **out_report);
+
+#ifdef __cplusplus
+} // extern "C"
+#endif
+
+#endif // TUFF_C_COMPILER_H
