@@ -1,0 +1,59 @@
+//===- Convolution.td - Convolutions --------------------------------------===//
+//
+// Each op exists for 1, 2 and 3 spatial axes.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TUFF_DIALECT_OPS_CONVOLUTION_TD
+#define TUFF_DIALECT_OPS_CONVOLUTION_TD
+
+include "tuff/Dialect/OpBase.td"
+
+foreach rank = 1...3 in
+def Tuff_ConvTranspose # rank # dOp : Tuff_Op<"conv_transpose" # rank # "d",
+    [Tuff_ConvTransposeOpInterface, Tuff_FlopsOpInterface]> {
+  let summary = "Transposed convolution";
+  let description = [{
+    `input` is `[N, Cin, spatial...]`, where N may be left out; `weight` is
+    `[Cin, Cout / groups, kernel...]`; the optional `bias` is `[Cout]`. Along
+    each axis, input `i` times tap `j` adds to output
+    `i * stride + j * dilation - padding`, in at least f32. Each group of input
+    channels feeds its own group of output channels.
+
+    An extent `n` becomes `(n - 1) * stride + dilation * (kernel - 1) + 1 -
+    padding - padding_end + output_padding`, which must be at least 1.
+    `padding_end` defaults to `padding`. `output_padding` is below `stride` or
+    `dilation`; it lengthens the far end only, where cells can hold real sums.
+    N and the channel counts may be 0; a spatial or kernel extent may not.
+
+    ```mlir
+    %y = tuff.}] # opName # " %x, %w stride = 2 : (tensor<1x6x" #
+    !interleave(!listsplat(4, rank), "x") # "xf32>, tensor<6x3x" #
+    !interleave(!listsplat(2, rank), "x") # "xf32>) -> tensor<1x3x" #
+    !interleave(!listsplat(8, rank), "x") # [{xf32>
+    ```
+  }];
+  let arguments = (ins Tuff_FloatTensor:$input, Tuff_FloatTensor:$weight,
+                       Optional<Tuff_FloatTensor>:$bias,
+                       Tuff_PerAxis<rank, 1>:$stride,
+                       Tuff_PerAxis<rank, 0>:$padding,
+                       OptionalAttr<Tuff_Ints>:$padding_end,
+                       Tuff_PerAxis<rank, 0>:$output_padding,
+                       DefaultValuedAttr<Tuff_Int, "1">:$groups,
+                       Tuff_PerAxis<rank, 1>:$dilation);
+  let results = (outs Tuff_FloatTensor:$result);
+  let listLength = rank;
+  let shapeRule = "computeConvTransposeTypes(*this, getOutputPadding())";
+  let extraClassDeclaration = [{
+    unsigned getSpatialRank() { return }] # rank # [{; }
+    int64_t getGroupCount() { return getGroups(); }
+    Window getWindow();
+    int64_t getFlops();
+  }];
+  let definitions = [{
+    Window $cppClass::getWindow() { return getConvTransposeWindow(*this); }
+    int64_t $cppClass::getFlops() { return countConvTransposeFlops(*this); }
+  }];
+}
+
+#endif // TUFF_DIALECT_OPS_CONVOLUTION_TD

@@ -1,0 +1,63 @@
+//===- Attributes.cpp - Attributes of the tuff dialect --------------------===//
+
+#include "tuff/Dialect/Attributes.h"
+
+#include "Syntax.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/DialectImplementation.h"
+#include "tuff/Dialect/Dialect.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace tuff;
+
+#define GET_ATTRDEF_CLASSES
+#include "tuff/Dialect/Attributes.cpp.inc"
+
+void TuffDialect::registerAttributes() {
+  addAttributes<
+#define GET_ATTRDEF_LIST
+#include "tuff/Dialect/Attributes.cpp.inc"
+      >();
+}
+
+Attribute ScheduleAttr::parse(AsmParser &parser, Type) {
+  StringRef algorithm;
+  if (parser.parseLess() || parser.parseKeyword(&algorithm))
+    return {};
+
+  NamedAttrList parameters;
+  while (succeeded(parser.parseOptionalComma())) {
+    SMLoc loc = parser.getCurrentLocation();
+    StringRef key;
+    if (parser.parseKeyword(&key) || parser.parseEqual())
+      return {};
+    if (parameters.get(key)) {
+      parser.emitError(loc, "schedule repeats the parameter '") << key << "'";
+      return {};
+    }
+    FailureOr<Attribute> values = parseIntegers(parser, /*listLength=*/1);
+    if (failed(values))
+      return {};
+    parameters.append(key, *values);
+  }
+  if (parser.parseGreater())
+    return {};
+
+  MLIRContext *context = parser.getContext();
+  return get(context, StringAttr::get(context, algorithm),
+             parameters.getDictionary(context));
+}
+
+void ScheduleAttr::print(AsmPrinter &printer) const {
+  printer << '<' << getName().strref();
+  for (NamedAttribute parameter : getParameters()) {
+    ArrayRef<int64_t> values = cast<DenseI64ArrayAttr>(parameter.getValue());
+    printer << ", " << parameter.getName().strref() << " = ";
+    if (values.size() == 1)
+      printer << values.front();
+    else
+      printIntegers(printer, values);
+  }
+  printer << '>';
+}

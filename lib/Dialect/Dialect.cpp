@@ -1,0 +1,69 @@
+//===- Dialect.cpp - The tuff dialect -------------------------------------===//
+//
+// Registers the families of ops, and checks the `tuff.*` attributes that other
+// ops and function arguments carry.
+//
+//===----------------------------------------------------------------------===//
+
+#include "tuff/Dialect/Dialect.h"
+
+#include "tuff/Dialect/Attributes.h"
+#include "tuff/Dialect/Ops/Shape.h"
+
+using namespace mlir;
+using namespace tuff;
+
+#include "tuff/Dialect/Dialect.cpp.inc"
+
+void TuffDialect::initialize() {
+  registerAttributes();
+  registerActivationOps();
+  registerConvolutionOps();
+  registerElementwiseOps();
+  registerPoolingOps();
+  registerReductionOps();
+  registerShapeOps();
+}
+
+Operation *TuffDialect::materializeConstant(OpBuilder &builder, Attribute value,
+                                            Type type, Location loc) {
+  auto elements = dyn_cast<DenseElementsAttr>(value);
+  if (!elements || elements.getType() != type)
+    return nullptr;
+  return ConstantOp::create(builder, loc, elements);
+}
+
+LogicalResult TuffDialect::verifyOperationAttribute(Operation *op,
+                                                    NamedAttribute attribute) {
+  if (attribute.getName() != ScheduleAttr::kAttrName)
+    return op->emitOpError()
+           << "has unknown attribute '" << attribute.getName().strref()
+           << "'; an op takes only '" << ScheduleAttr::kAttrName << "'";
+  if (!isa<ScheduleAttr>(attribute.getValue()))
+    return op->emitOpError()
+           << "expects '" << ScheduleAttr::kAttrName
+           << "' to be a #tuff.schedule<...>, but got " << attribute.getValue();
+  return success();
+}
+
+LogicalResult TuffDialect::verifyRegionArgAttribute(Operation *op, unsigned,
+                                                    unsigned argIndex,
+                                                    NamedAttribute attribute) {
+  if (attribute.getName() != kDonateAttrName)
+    return op->emitOpError()
+           << "has unknown attribute '" << attribute.getName().strref()
+           << "' on argument " << argIndex << "; an argument takes only '"
+           << kDonateAttrName << "'";
+  if (!isa<UnitAttr>(attribute.getValue()))
+    return op->emitOpError()
+           << "expects '" << kDonateAttrName << "' to have no value, but got "
+           << attribute.getValue();
+  return success();
+}
+
+LogicalResult TuffDialect::verifyRegionResultAttribute(
+    Operation *op, unsigned, unsigned resultIndex, NamedAttribute attribute) {
+  return op->emitOpError() << "has unknown attribute '"
+                           << attribute.getName().strref() << "' on result "
+                           << resultIndex;
+}
