@@ -1,0 +1,55 @@
+//===- Evaluate.h - Evaluates one op on the host --------------------------===//
+//
+// Each family of ops has one function here and one file. An evaluator may rely
+// on a verified op, static shapes, and results that are not empty.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TUFF_LIB_REFERENCE_EVALUATE_H
+#define TUFF_LIB_REFERENCE_EVALUATE_H
+
+#include "mlir/IR/Operation.h"
+#include "tuff/Reference/HostTensor.h"
+
+#include <optional>
+
+namespace tuff::reference {
+
+using Operands = llvm::ArrayRef<const HostTensor *>;
+
+/// An op's results, or nothing if the op belongs to another family.
+using Evaluation = std::optional<llvm::SmallVector<HostTensor>>;
+
+Evaluation evaluateActivation(mlir::Operation *op, Operands operands);
+Evaluation evaluateConvolution(mlir::Operation *op, Operands operands);
+Evaluation evaluateElementwise(mlir::Operation *op, Operands operands);
+Evaluation evaluatePooling(mlir::Operation *op, Operands operands);
+Evaluation evaluateReduction(mlir::Operation *op, Operands operands);
+Evaluation evaluateShape(mlir::Operation *op, Operands operands);
+
+mlir::RankedTensorType getResultType(mlir::Operation *op, unsigned index = 0);
+
+/// Returns `tensor` as an op's first result.
+Evaluation asResult(HostTensor tensor);
+
+/// Returns `values`, rounded to its type, as the first result of `op`.
+Evaluation roundToResult(mlir::Operation *op, llvm::ArrayRef<double> values);
+
+/// Walks the elements of the shape `large` in order. Calls `visit` with each
+/// one's offset, and the offset of the element of `small` that broadcasts to
+/// it.
+void forEachBroadcast(llvm::ArrayRef<int64_t> large,
+                      llvm::ArrayRef<int64_t> small,
+                      llvm::function_ref<void(int64_t, int64_t)> visit);
+
+/// Applies `function` to each element of the one operand.
+Evaluation mapUnary(mlir::Operation *op, Operands operands,
+                    llvm::function_ref<double(double)> function);
+
+/// Applies `function` to each pair of elements of the two broadcast operands.
+Evaluation mapBinary(mlir::Operation *op, Operands operands,
+                     llvm::function_ref<double(double, double)> function);
+
+} // namespace tuff::reference
+
+#endif // TUFF_LIB_REFERENCE_EVALUATE_H

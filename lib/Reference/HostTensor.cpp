@@ -1,0 +1,108 @@
+//===- HostTensor.cpp - A tensor in host memory ---------------------------===//
+
+#include "tuff/Reference/HostTensor.h"
+
+#include <cstring>
+
+using namespace mlir;
+using namespace tuff;
+
+/// Calls `action` with a zero of the C++ type that holds `type`'s elements.
+template <typename Action>
+static void withElementType(RankedTensorType type, Action action) {
+  Type element = type.getElementType();
+  if (element.isF32())
+    action(float{});
+  else if (element.isF16())
+    action(_Float16{});
+  else if (element.isInteger(32))
+    action(int32_t{});
+  else
+    action(int64_t{});
+}
+
+template <typename T>
+static std::vector<T> readElements(const HostTensor &tensor) {
+  std::vector<T> values(tensor.getNumElements());
+  withElementType(tensor.getType(), [&](auto element) {
+    const uint8_t *next = tensor.getBytes().data();
+    for (T &value : values) {
+      std::memcpy(&element, next, sizeof element);
+      next += sizeof element;
+      value = static_cast<T>(element);
+    }
+  });
+  return values;
+}
+
+template <typename T>
+static HostTensor writeElements(RankedTensorType type, ArrayRef<T> values) {
+  assert(std::ssize(values) == type.getNumElements() && "wrong element count");
+  HostTensor tensor(type);
+  withElementType(type, [&](auto element) {
+    uint8_t *next = tensor.getMutableBytes().data();
+    for (T value : values) {
+      element = static_cast<decltype(element)>(value);
+      std::memcpy(next, &element, sizeof element);
+      next += sizeof element;
+    }
+  });
+  return tensor;
+}
+
+bool HostTensor::supports(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  if (!tensor || !tensor.hasStaticShape())
+    return false;
+  Type element = tensor.getElementType();
+  return element.isF32() || element.isF16() || element.isSignlessInteger(32) ||
+         element.isSignlessInteger(64);
+}
+
+size_t HostTensor::getByteSize(RankedTensorType type) {
+  size_t size = type.getElementTypeBitWidth() / 8;
+  for (int64_t extent : type.getShape())
+    size = llvm::SaturatingMultiply<size_t>(size, extent);
+  return size;
+}
+
+HostTensor::HostTensor(RankedTensorType type)
+    : type(type), bytes(getByteSize(type)) {
+  assert(supports(type) && "unsupported type");
+}
+
+HostTensor::HostTensor(RankedTensorType type, ArrayRef<uint8_t> bytes)
+    : type(type), bytes(bytes.vec()) {
+  assert(supports(type) && bytes.size() == getByteSize(type) &&
+         "bytes do not match the type");
+}
+
+HostTensor HostTensor::fromAttribute(DenseElementsAttr elements) {
+  HostTensor tensor(cast<RankedTensorType>(elements.getType()));
+  // The data is either every element, or one that stands for all.
+  ArrayRef<char> data = elements.getRawData();
+  for (size_t offset = 0; offset < tensor.bytes.size(); offset += data.size())
+    std::memcpy(&tensor.bytes[offset], data.data(), data.size());
+  return tensor;
+}
+
+HostTensor HostTensor::fromDoubles(RankedTensorType type,
+                                   ArrayRef<double> values) {
+  assert(type.getElementType().isFloat() && "expected a float type");
+  return writeElements(type, values);
+}
+
+HostTensor HostTensor::fromIntegers(RankedTensorType type,
+                                    ArrayRef<int64_t> values) {
+  assert(type.getElementType().isInteger() && "expected an integer type");
+  return writeElements(type, values);
+}
+
+std::vector<double> HostTensor::toDoubles() const {
+  return readElements<double>(*this);
+}
+
+std::vector<int64_t> HostTensor::toIntegers() const {
+  assert(!isFloat() && "expected an integer tensor");
+  return readElements<int64_t>(*this);
+}

@@ -1,0 +1,133 @@
+//===- Convolution.cpp - Convolutions on the host -------------------------===//
+//
+// Transposed convolution by its definition: each input element, times each tap,
+// is added to the output that they reach. Channels are moved last, so that the
+// inner loop runs over consecutive memory.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Evaluate.h"
+#include "tuff/Dialect/Interfaces.h"
+
+using namespace mlir;
+using namespace tuff;
+using namespace tuff::reference;
+
+namespace {
+
+/// An input position and the output position that one tap adds it to.
+struct Link {
+  int64_t input, output;
+};
+
+/// Channel counts are those of one group; the others count spatial positions.
+struct Sizes {
+  int64_t inChannels, outChannels, inputs, outputs, taps;
+};
+
+} // namespace
+
+/// Returns the links of the tap at the row-major offset `tap` in the kernel.
+static std::vector<Link> getLinks(const Window &window, int64_t tap,
+                                  ArrayRef<int64_t> inputShape,
+                                  ArrayRef<int64_t> outputShape) {
+  std::vector<Link> links = {{0, 0}};
+  for (auto [axis, inputs, outputs] :
+       llvm::enumerate(inputShape, outputShape)) {
+    int64_t innerTaps = ShapedType::getNumElements(
+        ArrayRef(window.kernel).drop_front(axis + 1));
+    int64_t shift =
+        tap / innerTaps % window.kernel[axis] * window.dilation[axis] -
+        window.padding[axis];
+    std::vector<Link> extended;
+    for (Link link : links)
+      for (int64_t input = 0; input < inputs; ++input)
+        if (int64_t output = input * window.stride[axis] + shift;
+            output >= 0 && output < outputs)
+          extended.push_back(
+              {link.input * inputs + input, link.output * outputs + output});
+    links = std::move(extended);
+  }
+  return links;
+}
+
+/// Transposes each of the `rows` by `columns` matrices that `values` holds.
+static std::vector<double> transpose(ArrayRef<double> values, int64_t rows,
+                                     int64_t columns) {
+  std::vector<double> result(values.size());
+  for (int64_t base = 0; base < std::ssize(values); base += rows * columns)
+    for (int64_t row = 0; row < rows; ++row)
+      for (int64_t column = 0; column < columns; ++column)
+        result[base + column * rows + row] =
+            values[base + row * columns + column];
+  return result;
+}
+
+/// Adds the row `input` times the matrix `weights` to the row `output`.
+static void addProduct(const Sizes &sizes, const double *input,
+                       const double *weights, double *output) {
+  for (int64_t in = 0; in < sizes.inChannels; ++in) {
+    double value = input[in];
+    for (int64_t out = 0; out < sizes.outChannels; ++out)
+      output[out] += value * *weights++;
+  }
+}
+
+/// Returns the op's result without its bias.
+static std::vector<double> scatter(ConvTransposeOpInterface op,
+                                   const HostTensor &input,
+                                   const HostTensor &weight) {
+  std::vector<double> y(getResultType(op).getNumElements());
+  if (input.getNumElements() == 0)
+    return y;
+
+  Window window = op.getWindow();
+  int64_t groups = op.getGroupCount();
+  ArrayRef<int64_t> inputShape =
+      input.getShape().take_back(op.getSpatialRank());
+  ArrayRef<int64_t> outputShape =
+      getResultType(op).getShape().take_back(op.getSpatialRank());
+  Sizes sizes{weight.getShape()[0] / groups, weight.getShape()[1],
+              ShapedType::getNumElements(inputShape),
+              ShapedType::getNumElements(outputShape),
+              ShapedType::getNumElements(window.kernel)};
+  int64_t matrixSize = sizes.inChannels * sizes.outChannels;
+
+  // A slab is one group of one batch element. x and y are held as
+  // [slab][position][channel], and w as [group][tap][in][out].
+  int64_t slabs = input.getNumElements() / (sizes.inChannels * sizes.inputs);
+  std::vector<double> x =
+      transpose(input.toDoubles(), sizes.inChannels, sizes.inputs);
+  std::vector<double> w = transpose(weight.toDoubles(), matrixSize, sizes.taps);
+  for (int64_t tap = 0; tap < sizes.taps; ++tap) {
+    std::vector<Link> links = getLinks(window, tap, inputShape, outputShape);
+    for (int64_t slab = 0; slab < slabs; ++slab) {
+      const double *matrix =
+          &w[(slab % groups * sizes.taps + tap) * matrixSize];
+      for (Link link : links)
+        addProduct(
+            sizes, &x[(slab * sizes.inputs + link.input) * sizes.inChannels],
+            matrix,
+            &y[(slab * sizes.outputs + link.output) * sizes.outChannels]);
+    }
+  }
+  return transpose(y, sizes.outputs, sizes.outChannels);
+}
+
+Evaluation reference::evaluateConvolution(Operation *op, Operands operands) {
+  auto convolution = dyn_cast<ConvTransposeOpInterface>(op);
+  if (!convolution)
+    return std::nullopt;
+
+  std::vector<double> values = scatter(convolution, *operands[0], *operands[1]);
+  if (operands.size() == 3) {
+    std::vector<double> bias = operands[2]->toDoubles();
+    SmallVector<int64_t> biasShape(convolution.getSpatialRank() + 1, 1);
+    biasShape.front() = std::ssize(bias);
+    forEachBroadcast(getResultType(op).getShape(), biasShape,
+                     [&](int64_t offset, int64_t channel) {
+                       values[offset] += bias[channel];
+                     });
+  }
+  return roundToResult(op, values);
+}
