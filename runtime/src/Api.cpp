@@ -1,0 +1,300 @@
+//===- Api.cpp - The C boundary -------------------------------------------===//
+//
+// Defines the handles and functions of runtime.h. It checks pointers and turns
+// exceptions into statuses; the work is done elsewhere.
+//
+//===----------------------------------------------------------------------===//
+
+#include "DeviceList.h"
+#include "Failure.h"
+#include "TensorType.h"
+#include "Timing.h"
+
+using namespace tuff::impl;
+
+// NOLINTBEGIN(readability-identifier-naming): these names are the C API's.
+
+struct tuff_error {
+  tuff_code code;
+  std::string message;
+};
+struct tuff_device_list {
+  DeviceList devices;
+};
+struct tuff_device {
+  std::shared_ptr<Device> device;
+};
+struct tuff_buffer {
+  std::shared_ptr<Buffer> buffer;
+};
+struct tuff_module {
+  std::shared_ptr<Module> module;
+};
+struct tuff_call {
+  Call call;
+};
+struct tuff_profile {
+  explicit tuff_profile(std::vector<LaunchTime> measured)
+      : times(std::move(measured)) {
+    for (const LaunchTime &time : times) {
+      auto &list = statistics.emplace_back();
+      for (const Statistic &statistic : time.statistics)
+        list.push_back({statistic.name.c_str(), statistic.value});
+      launches.push_back({time.kernel.c_str(), time.location.c_str(),
+                          time.seconds, list.size(), list.data()});
+    }
+  }
+
+  /// Each points into those above it.
+  std::vector<LaunchTime> times;
+  std::deque<std::vector<tuff_statistic>> statistics;
+  std::vector<tuff_launch_info> launches;
+};
+
+namespace {
+
+/// Reports that memory ran out, without needing any.
+tuff_error outOfMemory{TUFF_ERROR_OUT_OF_MEMORY, "out of host memory"};
+
+tuff_status makeStatus(tuff_code code, const char *message) noexcept {
+  try {
+    return new tuff_error{code, message};
+  } catch (const std::bad_alloc &) {
+    return &outOfMemory;
+  }
+}
+
+template <typename Body>
+tuff_status guard(Body body) noexcept {
+  try {
+    body();
+    return nullptr;
+  } catch (const Failure &failure) {
+    return makeStatus(failure.code, failure.what());
+  } catch (const std::bad_alloc &) {
+    return &outOfMemory;
+  } catch (const std::exception &exception) {
+    return makeStatus(TUFF_ERROR_INTERNAL, exception.what());
+  }
+}
+
+template <typename T>
+T *require(T *pointer, const char *name) {
+  if (!pointer)
+    fail(TUFF_ERROR_INVALID_ARGUMENT, "the argument '", name, "' is NULL");
+  return pointer;
+}
+#define NOT_NULL(pointer) require(pointer, #pointer)
+
+/// Stores what `compute` returns in `*out`, or else zero.
+template <typename T, typename Compute>
+tuff_status produce(T *out, Compute compute) noexcept {
+  return guard([&] {
+    *NOT_NULL(out) = {};
+    *out = compute();
+  });
+}
+
+/// Data may be null only if there is none.
+template <typename T>
+T *requireData(T *data, size_t size) {
+  return size ? NOT_NULL(data) : data;
+}
+
+std::vector<Call *> unwrap(tuff_call *const *calls, size_t count) {
+  std::vector<Call *> unwrapped;
+  for (tuff_call *call : std::span(requireData(calls, count), count))
+    unwrapped.push_back(&NOT_NULL(call)->call);
+  return unwrapped;
+}
+
+} // namespace
+
+tuff_code tuff_status_code(tuff_status status) {
+  return status ? status->code : TUFF_OK;
+}
+
+const char *tuff_status_message(tuff_status status) {
+  return status ? status->message.c_str() : "";
+}
+
+void tuff_status_release(tuff_status status) {
+  if (status != &outOfMemory)
+    delete status;
+}
+
+const char *tuff_element_name(tuff_element_type element) {
+  return getElementInfo(element).name;
+}
+
+size_t tuff_element_size(tuff_element_type element) {
+  return getElementInfo(element).size;
+}
+
+tuff_status tuff_tensor_size(const tuff_tensor_type *type, uint64_t *out_size) {
+  return produce(out_size, [&] { return getByteSize(*NOT_NULL(type)); });
+}
+
+tuff_status tuff_device_list_create(tuff_device_list **out_list) {
+  return produce(out_list, [] { return new tuff_device_list{listDevices()}; });
+}
+
+size_t tuff_device_list_count(const tuff_device_list *list) {
+  return list ? list->devices.size() : 0;
+}
+
+const tuff_device_info *tuff_device_list_info(const tuff_device_list *list,
+                                              size_t index) {
+  return index < tuff_device_list_count(list) ? &list->devices[index]->info
+                                              : nullptr;
+}
+
+void tuff_device_list_release(tuff_device_list *list) { delete list; }
+
+tuff_status tuff_device_open(const char *selector, tuff_device **out_device) {
+  return produce(out_device, [&] {
+    return new tuff_device{std::make_shared<Device>(
+        selectDevice(listDevices(), selector ? selector : "auto"))};
+  });
+}
+
+const tuff_device_info *tuff_device_get_info(const tuff_device *device) {
+  return device ? &device->device->physical->info : nullptr;
+}
+
+void tuff_device_release(tuff_device *device) { delete device; }
+
+tuff_status tuff_buffer_create(tuff_device *device, uint64_t size,
+                               tuff_buffer **out_buffer) {
+  return produce(out_buffer, [&] {
+    return new tuff_buffer{
+        std::make_shared<Buffer>(NOT_NULL(device)->device, size)};
+  });
+}
+
+uint64_t tuff_buffer_size(const tuff_buffer *buffer) {
+  return buffer ? buffer->buffer->size : 0;
+}
+
+tuff_status tuff_buffer_upload(tuff_buffer *buffer, uint64_t offset,
+                               const void *data, size_t size) {
+  return guard([&] {
+    NOT_NULL(buffer)->buffer->upload(offset, requireData(data, size), size);
+  });
+}
+
+tuff_status tuff_buffer_download(const tuff_buffer *buffer, uint64_t offset,
+                                 void *out_data, size_t size) {
+  return guard([&] {
+    NOT_NULL(buffer)->buffer->download(offset, requireData(out_data, size),
+                                       size);
+  });
+}
+
+void tuff_buffer_release(tuff_buffer *buffer) { delete buffer; }
+
+tuff_status tuff_module_load(tuff_device *device, const void *data, size_t size,
+                             tuff_module **out_module) {
+  return produce(out_module, [&] {
+    std::span file(static_cast<const uint8_t *>(requireData(data, size)), size);
+    return new tuff_module{
+        std::make_shared<Module>(NOT_NULL(device)->device, file)};
+  });
+}
+
+tuff_status tuff_module_load_file(tuff_device *device, const char *path,
+                                  tuff_module **out_module) {
+  return produce(out_module, [&] {
+    return new tuff_module{
+        Module::loadFile(NOT_NULL(device)->device, NOT_NULL(path))};
+  });
+}
+
+const char *tuff_module_target(const tuff_module *module) {
+  return module ? module->module->target->name.c_str() : nullptr;
+}
+
+size_t tuff_module_function_count(const tuff_module *module) {
+  return module ? module->module->signatures.size() : 0;
+}
+
+const tuff_function_info *tuff_module_function_info(const tuff_module *module,
+                                                    size_t index) {
+  return index < tuff_module_function_count(module)
+             ? &module->module->signatures[index].info
+             : nullptr;
+}
+
+void tuff_module_release(tuff_module *module) { delete module; }
+
+tuff_status tuff_call_create(tuff_module *module, const char *function,
+                             tuff_call **out_call) {
+  return produce(out_call, [&] {
+    return new tuff_call{Call(NOT_NULL(module)->module, NOT_NULL(function))};
+  });
+}
+
+const tuff_function_info *tuff_call_function_info(const tuff_call *call) {
+  return call ? &call->call.getSignature().info : nullptr;
+}
+
+tuff_status tuff_call_bind_input(tuff_call *call, size_t index,
+                                 tuff_buffer *buffer,
+                                 const tuff_tensor_type *type) {
+  return guard([&] {
+    NOT_NULL(call)->call.bindInput(index, NOT_NULL(buffer)->buffer, type);
+  });
+}
+
+tuff_status tuff_call_output_type(const tuff_call *call, size_t index,
+                                  tuff_tensor_type *out_type) {
+  return produce(out_type,
+                 [&] { return NOT_NULL(call)->call.getOutputType(index); });
+}
+
+tuff_status tuff_call_flops(const tuff_call *call, uint64_t *out_flops) {
+  return produce(out_flops, [&] { return NOT_NULL(call)->call.getFlops(); });
+}
+
+tuff_status tuff_call_bind_output(tuff_call *call, size_t index,
+                                  tuff_buffer *buffer) {
+  return guard([&] {
+    NOT_NULL(call)->call.bindOutput(index, NOT_NULL(buffer)->buffer);
+  });
+}
+
+tuff_status tuff_call_prepare(tuff_call *call) {
+  return guard([&] { NOT_NULL(call)->call.prepare(); });
+}
+
+tuff_status tuff_call_run(tuff_call *call) {
+  return guard([&] { NOT_NULL(call)->call.prepare().run(); });
+}
+
+void tuff_call_release(tuff_call *call) { delete call; }
+
+tuff_status tuff_call_benchmark(tuff_call *const *calls, size_t count,
+                                double *out_seconds) {
+  return produce(out_seconds, [&] { return benchmark(unwrap(calls, count)); });
+}
+
+tuff_status tuff_call_profile(tuff_call *const *calls, size_t count,
+                              tuff_profile **out_profile) {
+  return produce(out_profile, [&] {
+    return new tuff_profile(profile(unwrap(calls, count)));
+  });
+}
+
+size_t tuff_profile_launch_count(const tuff_profile *profile) {
+  return profile ? profile->launches.size() : 0;
+}
+
+const tuff_launch_info *tuff_profile_launch_info(const tuff_profile *profile,
+                                                 size_t index) {
+  return index < tuff_profile_launch_count(profile) ? &profile->launches[index]
+                                                    : nullptr;
+}
+
+void tuff_profile_release(tuff_profile *profile) { delete profile; }
+
+// NOLINTEND(readability-identifier-naming)

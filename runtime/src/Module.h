@@ -1,0 +1,49 @@
+//===- Module.h - A module loaded onto a device ---------------------------===//
+//
+// Loading checks the file, picks a target and uploads the constants. A kernel
+// goes to the driver only when a call first needs it.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TUFF_RUNTIME_SRC_MODULE_H
+#define TUFF_RUNTIME_SRC_MODULE_H
+
+#include "Buffer.h"
+#include "Pipeline.h"
+#include "Signature.h"
+
+#include <deque>
+
+namespace tuff::impl {
+
+class Module {
+public:
+  Module(std::shared_ptr<Device> device, std::span<const uint8_t> file);
+  static std::shared_ptr<Module> loadFile(const std::shared_ptr<Device> &device,
+                                          const char *path);
+
+  /// Returns the position of a function, or fails listing those there are.
+  size_t findFunction(std::string_view name) const;
+
+  /// Builds the pipeline on first use. Any thread may call it.
+  const Pipeline &getPipeline(size_t kernel);
+
+  const std::shared_ptr<Device> device;
+  format::ModuleT tables;
+  const format::TargetT *target = nullptr;
+  /// One for each function.
+  std::deque<Signature> signatures;
+  /// The whole data section, unless there are no constants.
+  std::optional<Buffer> constants;
+
+private:
+  struct LazyPipeline {
+    std::mutex mutex;
+    std::optional<Pipeline> pipeline;
+  };
+  std::vector<LazyPipeline> pipelines;
+};
+
+} // namespace tuff::impl
+
+#endif // TUFF_RUNTIME_SRC_MODULE_H

@@ -1,0 +1,207 @@
+//===- PhysicalDevice.cpp - What a device can do --------------------------===//
+
+#include "PhysicalDevice.h"
+
+#include "Failure.h"
+
+#include <algorithm>
+
+namespace tuff::impl {
+
+std::vector<std::string_view> Features::getNames() const {
+  std::vector<std::string_view> names;
+  for (auto [present, name] : {std::pair{float16, "float16"},
+                               {storage16, "storage16"},
+                               {roundEvenF16, "round_even_f16"},
+                               {preserveSpecialsF16, "preserve_specials_f16"},
+                               {preserveSpecialsF32, "preserve_specials_f32"},
+                               {subgroupShuffle, "subgroup_shuffle"},
+                               {fullSubgroups, "full_subgroups"}})
+    if (present)
+      names.emplace_back(name);
+  return names;
+}
+
+static std::pair<tuff_device_type, const char *>
+convertType(VkPhysicalDeviceType type) {
+  switch (type) {
+  case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU:
+    return {TUFF_DEVICE_DISCRETE, "discrete"};
+  case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU:
+    return {TUFF_DEVICE_INTEGRATED, "integrated"};
+  case VK_PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU:
+    return {TUFF_DEVICE_VIRTUAL, "virtual"};
+  case VK_PHYSICAL_DEVICE_TYPE_CPU:
+    return {TUFF_DEVICE_CPU, "cpu"};
+  default:
+    return {TUFF_DEVICE_OTHER, "other"};
+  }
+}
+
+PhysicalDevice::PhysicalDevice(std::shared_ptr<const Instance> owner,
+                               VkPhysicalDevice handle)
+    : instance(std::move(owner)), handle(handle) {
+  instance->GetPhysicalDeviceProperties(handle, &properties);
+  if (properties.apiVersion < kOldestVersion) {
+    info.unusable_reason = "its driver is older than Vulkan 1.2";
+  } else {
+    queryCapabilities();
+    if (!chooseQueueFamily())
+      info.unusable_reason = "it has no compute queue";
+  }
+  info.name = properties.deviceName;
+  std::tie(info.type, info.type_name) = convertType(properties.deviceType);
+  info.driver = driver.c_str();
+  description = describe();
+  info.description = description.c_str();
+}
+
+uint32_t PhysicalDevice::getMaxStorageBuffers() const {
+  return std::min({getLimits().maxPerStageDescriptorStorageBuffers,
+                   getLimits().maxDescriptorSetStorageBuffers,
+                   getLimits().maxPerStageResources});
+}
+
+void PhysicalDevice::queryCapabilities() {
+  auto extensions =
+      enumerate("list a device's extensions", VkExtensionProperties{},
+                instance->EnumerateDeviceExtensionProperties, handle, nullptr);
+  auto has = [&](std::string_view name) {
+    return std::ranges::any_of(extensions, [&](const auto &extension) {
+      return name == extension.extensionName;
+    });
+  };
+
+  VkPhysicalDeviceProperties2 all{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
+  VkPhysicalDeviceVulkan11Properties core11{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES};
+  VkPhysicalDeviceVulkan12Properties core12{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
+  VkPhysicalDeviceShaderSMBuiltinsPropertiesNV nvidia{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV};
+  VkPhysicalDeviceShaderCorePropertiesAMD amd{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_AMD};
+  VkPhysicalDeviceFeatures2 offered{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
+  VkPhysicalDeviceVulkan11Features offered11{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES};
+  VkPhysicalDeviceVulkan12Features offered12{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
+  VkPhysicalDeviceSubgroupSizeControlFeatures control{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES};
+  VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR executables{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR};
+
+  chain(all, core11);
+  chain(all, core12);
+  chain(offered, offered11);
+  chain(offered, offered12);
+  if (has(VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME))
+    chain(all, nvidia);
+  if (has(VK_AMD_SHADER_CORE_PROPERTIES_EXTENSION_NAME))
+    chain(all, amd);
+  if (properties.apiVersion >= VK_API_VERSION_1_3 ||
+      has(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME)) {
+    chain(all, subgroupControl);
+    chain(offered, control);
+  }
+  if (has(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME))
+    chain(offered, executables);
+  instance->GetPhysicalDeviceProperties2(handle, &all);
+  instance->GetPhysicalDeviceFeatures2(handle, &offered);
+  subgroupControl.pNext = nullptr;
+
+  driver = concat(core12.driverName, " ", core12.driverInfo);
+  subgroupSize = core11.subgroupSize;
+  maxAllocationSize = core11.maxMemoryAllocationSize;
+  computeUnits =
+      std::max(nvidia.shaderSMCount, amd.shaderEngineCount *
+                                         amd.shaderArraysPerEngineCount *
+                                         amd.computeUnitsPerShaderArray);
+
+  constexpr VkSubgroupFeatureFlags kShuffle =
+      VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
+  features.float16 = offered12.shaderFloat16;
+  features.storage16 = offered11.storageBuffer16BitAccess;
+  features.roundEvenF16 = core12.shaderRoundingModeRTEFloat16 &&
+                          core12.roundingModeIndependence !=
+                              VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
+  features.preserveSpecialsF16 = core12.shaderSignedZeroInfNanPreserveFloat16;
+  features.preserveSpecialsF32 = core12.shaderSignedZeroInfNanPreserveFloat32;
+  features.subgroupShuffle =
+      (core11.subgroupSupportedStages & VK_SHADER_STAGE_COMPUTE_BIT) &&
+      (core11.subgroupSupportedOperations & kShuffle) == kShuffle;
+  features.fullSubgroups = control.subgroupSizeControl &&
+                           control.computeFullSubgroups &&
+                           (subgroupControl.requiredSubgroupSizeStages &
+                            VK_SHADER_STAGE_COMPUTE_BIT);
+  features.statistics = executables.pipelineExecutableInfo;
+}
+
+/// Prefers a family without graphics, which answers a submission sooner.
+bool PhysicalDevice::chooseQueueFamily() {
+  auto families = enumerate(
+      "list a device's queues", VkQueueFamilyProperties{},
+      [&](uint32_t *count, VkQueueFamilyProperties *items) {
+        instance->GetPhysicalDeviceQueueFamilyProperties(handle, count, items);
+        return VK_SUCCESS;
+      });
+  constexpr VkQueueFlags kCompute = VK_QUEUE_COMPUTE_BIT;
+  for (VkQueueFlags mask : {kCompute | VK_QUEUE_GRAPHICS_BIT, kCompute})
+    for (queueFamily = 0; queueFamily < families.size(); ++queueFamily)
+      if ((families[queueFamily].queueFlags & mask) == kCompute) {
+        timestampBits = families[queueFamily].timestampValidBits;
+        return true;
+      }
+  return false;
+}
+
+/// Returns `text` as a JSON string. A control character becomes a space.
+static std::string quote(std::string_view text) {
+  std::string quoted = "\"";
+  for (char character : text) {
+    if (character == '"' || character == '\\')
+      quoted += '\\';
+    quoted += static_cast<unsigned char>(character) < ' ' ? ' ' : character;
+  }
+  return quoted + '"';
+}
+
+std::string PhysicalDevice::describe() const {
+  std::string fields;
+  auto add = [&](const char *key, const auto &value) {
+    appendItem(fields, concat("  ", quote(key), ": ", value), ",\n");
+  };
+  auto triple = [](const uint32_t *values) {
+    return concat("[", values[0], ", ", values[1], ", ", values[2], "]");
+  };
+  std::string names;
+  for (std::string_view name : features.getNames())
+    appendItem(names, quote(name));
+  const VkPhysicalDeviceLimits &limits = getLimits();
+  uint32_t version = properties.apiVersion;
+
+  add("format", 1);
+  add("name", quote(info.name));
+  add("type", quote(info.type_name));
+  add("vendor_id", properties.vendorID);
+  add("device_id", properties.deviceID);
+  add("driver", quote(driver));
+  add("driver_version", properties.driverVersion);
+  add("api_version", quote(concat(VK_API_VERSION_MAJOR(version), ".",
+                                  VK_API_VERSION_MINOR(version), ".",
+                                  VK_API_VERSION_PATCH(version))));
+  add("max_workgroup_invocations", limits.maxComputeWorkGroupInvocations);
+  add("max_workgroup_size", triple(limits.maxComputeWorkGroupSize));
+  add("max_workgroup_count", triple(limits.maxComputeWorkGroupCount));
+  add("max_workgroup_memory", limits.maxComputeSharedMemorySize);
+  add("max_storage_buffers", getMaxStorageBuffers());
+  add("max_storage_buffer_range", limits.maxStorageBufferRange);
+  add("subgroup_size", subgroupSize);
+  add("compute_units", computeUnits);
+  add("features", concat("[", names, "]"));
+  return concat("{\n", fields, "\n}");
+}
+
+} // namespace tuff::impl
