@@ -1,0 +1,49 @@
+//===- OutputFile.h - Files written whole or not at all -------------------===//
+//
+// Writes what the commands produce. Failures are thrown as ToolError.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TUFF_COMPILER_OUTPUTFILE_H
+#define TUFF_COMPILER_OUTPUTFILE_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+
+#include <string>
+
+namespace tuff {
+
+/// Whether `path` is "-", or another name for standard output.
+bool isStandardOutput(llvm::StringRef path);
+
+/// A regular file is written beside its place, and renamed there by commit();
+/// without that, an older file stays as it was. A symbolic link keeps pointing
+/// at its file. A pipe, a device and standard output are written directly.
+class OutputFile {
+public:
+  /// Writes `pieces`, one after another.
+  OutputFile(llvm::StringRef path, llvm::ArrayRef<llvm::StringRef> pieces);
+  ~OutputFile();
+  OutputFile(const OutputFile &) = delete;
+  OutputFile &operator=(const OutputFile &) = delete;
+
+  void commit();
+
+private:
+  void open();
+  void openBeside(unsigned mode);
+  void write(llvm::StringRef bytes);
+  void discard();
+  /// Discards the file and throws what errno says.
+  [[noreturn]] void fail();
+
+  std::string path;
+  /// Both are empty if the file is written directly.
+  std::string temporary, destination;
+  int descriptor = -1;
+};
+
+} // namespace tuff
+
+#endif // TUFF_COMPILER_OUTPUTFILE_H

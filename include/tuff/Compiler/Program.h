@@ -1,0 +1,80 @@
+//===- Program.h - A parsed source file -----------------------------------===//
+//
+// What the C API is built on: a verified module in a context of its own, which
+// can be compiled or interpreted any number of times. Diagnostics come back as
+// the text of an llvm::Error. Calls from several threads take turns.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TUFF_COMPILER_PROGRAM_H
+#define TUFF_COMPILER_PROGRAM_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OwningOpRef.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "tuff/Reference/HostTensor.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/SourceMgr.h"
+
+#include <mutex>
+
+namespace tuff {
+
+struct CompileOptions {
+  struct Target {
+    std::string name;
+    /// What TargetInfo::fromOption() takes.
+    std::string option;
+  };
+
+  /// Best first. With none, the target is "portable".
+  std::vector<Target> targets;
+  /// If not empty, where the IR goes after each pass.
+  std::string dumpDir;
+};
+
+/// An argument that is still in the caller's memory.
+struct ArgumentView {
+  llvm::ArrayRef<int64_t> shape;
+  llvm::ArrayRef<uint8_t> bytes;
+};
+
+class Program {
+public:
+  static llvm::Expected<std::unique_ptr<Program>>
+  parse(llvm::MemoryBufferRef file);
+
+  llvm::StringRef getFileName() const { return fileName; }
+
+  /// The public functions. They take and give only ranked tensors.
+  llvm::ArrayRef<mlir::FunctionOpInterface> getFunctions() const {
+    return functions;
+  }
+
+  /// Returns the bytes of a .tuff file.
+  llvm::Expected<std::vector<uint8_t>> compile(CompileOptions options);
+
+  /// `arguments` must fit the function in number and shape. The results use
+  /// this program's context.
+  llvm::Expected<llvm::SmallVector<HostTensor>>
+  interpret(mlir::FunctionOpInterface function,
+            llvm::ArrayRef<ArgumentView> arguments);
+
+private:
+  Program();
+
+  /// Runs `work` under the lock, and turns its diagnostics into an error.
+  llvm::Error diagnose(llvm::function_ref<mlir::LogicalResult()> work);
+  mlir::LogicalResult collectFunctions();
+
+  std::string fileName;
+  std::mutex mutex;
+  mlir::MLIRContext context;
+  llvm::SourceMgr sources;
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  llvm::SmallVector<mlir::FunctionOpInterface> functions;
+};
+
+} // namespace tuff
+
+#endif // TUFF_COMPILER_PROGRAM_H

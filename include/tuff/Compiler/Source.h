@@ -1,0 +1,25 @@
+//===- Source.h - Source text as people save it ---------------------------===//
+//
+// The one place where the bytes of a .mlir file become text for MLIR's parser.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TUFF_COMPILER_SOURCE_H
+#define TUFF_COMPILER_SOURCE_H
+
+#include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+#include <memory>
+
+namespace tuff {
+
+/// Returns `file` as UTF-8 with no byte-order mark and with LF line ends.
+/// Fails, with a message that opens with the file's name, if it is not text or
+/// nests deeply enough to overflow the parser's stack.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+prepareSource(llvm::MemoryBufferRef file);
+
+} // namespace tuff
+
+#endif // TUFF_COMPILER_SOURCE_H

@@ -1,0 +1,150 @@
+//===- Program.cpp - A parsed source file ---------------------------------===//
+//
+// Drives the parser, the pipelines and the interpreter. The context starts no
+// threads, so a process that has compiled may still fork.
+//
+//===----------------------------------------------------------------------===//
+
+#include "tuff/Compiler/Program.h"
+
+#include "mlir/Parser/Parser.h"
+#include "mlir/Pass/PassManager.h"
+#include "tuff/Compiler/DumpPasses.h"
+#include "tuff/Compiler/Pipelines.h"
+#include "tuff/Compiler/Source.h"
+#include "tuff/Plan/WriteModule.h"
+#include "tuff/Reference/Interpreter.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+
+namespace tuff {
+
+/// A diagnostic quotes its source line, which may hold a constant of megabytes.
+static std::string shortenLines(StringRef text) {
+  constexpr size_t kMaxLength = 1000;
+  std::string result;
+  for (StringRef line : llvm::split(text.rtrim(), '\n')) {
+    result += line.take_front(kMaxLength).rtrim();
+    result += line.size() > kMaxLength ? "...\n" : "\n";
+  }
+  result.pop_back();
+  return result;
+}
+
+Program::Program() : context(MLIRContext::Threading::DISABLED) {
+  DialectRegistry registry;
+  registerDialects(registry);
+  context.appendDialectRegistry(registry);
+  context.printOpOnDiagnostic(false);
+}
+
+llvm::Error Program::diagnose(function_ref<LogicalResult()> work) {
+  std::scoped_lock lock(mutex);
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  SourceMgrDiagnosticHandler handler(sources, &context, stream);
+  if (succeeded(work()))
+    return llvm::Error::success();
+  if (text.empty())
+    text = "internal error: the compiler failed and gave no reason";
+  return llvm::createStringError(shortenLines(text));
+}
+
+llvm::Expected<std::unique_ptr<Program>>
+Program::parse(llvm::MemoryBufferRef file) {
+  auto source = prepareSource(file);
+  if (!source)
+    return source.takeError();
+  std::unique_ptr<Program> program(new Program());
+  program->fileName = file.getBufferIdentifier();
+  program->sources.AddNewSourceBuffer(std::move(*source), llvm::SMLoc());
+  if (llvm::Error error = program->diagnose([&] {
+        program->module =
+            parseSourceFile<ModuleOp>(program->sources, &program->context);
+        return program->module ? program->collectFunctions() : failure();
+      }))
+    return error;
+  return program;
+}
+
+LogicalResult Program::collectFunctions() {
+  for (auto function : module->getOps<FunctionOpInterface>()) {
+    if (!function.isPublic())
+      continue;
+    for (ArrayRef<Type> types :
+         {function.getArgumentTypes(), function.getResultTypes()})
+      for (Type type : types)
+        if (!isa<RankedTensorType>(type))
+          return function.emitError()
+                 << "expects @" << function.getName()
+                 << " to take and return only ranked tensors, but got " << type;
+    functions.push_back(function);
+  }
+  return success();
+}
+
+/// Lowers `module` in place for the target at `index`.
+static LogicalResult lower(ModuleOp module, const CompileOptions &options,
+                           size_t index) {
+  const CompileOptions::Target &target = options.targets[index];
+  PassManager passes(module.getContext());
+  buildToSpirvPipeline(passes, target.option);
+  if (options.dumpDir.empty())
+    return passes.run(module);
+  return runAndDump(passes, module, options.dumpDir,
+                    std::to_string(index) + "-" + target.name);
+}
+
+llvm::Expected<std::vector<uint8_t>> Program::compile(CompileOptions options) {
+  if (functions.empty())
+    return llvm::createStringError("'" + fileName +
+                                   "' has no public function to compile");
+  if (options.targets.empty())
+    options.targets.push_back({"portable", "portable"});
+
+  FailureOr<std::vector<uint8_t>> bytes;
+  if (llvm::Error error = diagnose([&]() -> LogicalResult {
+        SmallVector<OwningOpRef<ModuleOp>> clones;
+        SmallVector<LoweredProgram> lowered;
+        for (auto [index, target] : llvm::enumerate(options.targets)) {
+          ModuleOp clone = *clones.emplace_back(module->clone());
+          if (failed(lower(clone, options, index)))
+            return failure();
+          lowered.push_back({target.name, clone});
+        }
+        bytes = writeModule(lowered);
+        return bytes;
+      }))
+    return error;
+  return std::move(*bytes);
+}
+
+llvm::Expected<SmallVector<HostTensor>>
+Program::interpret(FunctionOpInterface function,
+                   ArrayRef<ArgumentView> arguments) {
+  FailureOr<SmallVector<HostTensor>> results;
+  if (llvm::Error error = diagnose([&]() -> LogicalResult {
+        SmallVector<HostTensor> tensors;
+        for (auto [declared, argument] :
+             llvm::zip_equal(function.getArgumentTypes(), arguments)) {
+          RankedTensorType type =
+              cast<RankedTensorType>(declared).clone(argument.shape);
+          if (!HostTensor::supports(type))
+            return function.emitError()
+                   << "the reference interpreter does not support " << type;
+          if (argument.bytes.size() != HostTensor::getByteSize(type))
+            return function.emitError()
+                   << "expects " << HostTensor::getByteSize(type)
+                   << " bytes for argument " << tensors.size() << ", but got "
+                   << argument.bytes.size();
+          tensors.emplace_back(type, argument.bytes);
+        }
+        results = tuff::interpret(function, tensors);
+        return results;
+      }))
+    return error;
+  return std::move(*results);
+}
+
+} // namespace tuff
