@@ -1,0 +1,27 @@
+# The commands. They are thin: the work is done by the two shared libraries.
+
+# A command finds our libraries relative to itself, so that the build can be
+# moved. It looks next where the other dependencies came from, since those may
+# need a newer C++ library than the system's.
+cmake_path(GET TUFF_VULKAN_LOADER PARENT_PATH dependency_folder)
+set(CMAKE_BUILD_RPATH $ORIGIN/../lib ${dependency_folder})
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+add_link_options(LINKER:--as-needed)
+
+add_library(TuffToolCommon STATIC Common/DeviceFlag.cpp Common/Program.cpp)
+target_include_directories(TuffToolCommon PUBLIC .)
+target_link_libraries(TuffToolCommon PUBLIC TuffTool Tuff::compiler
+                      Tuff::runtime)
+
+add_executable(tuff-opt tuff-opt/Main.cpp)
+target_link_libraries(tuff-opt PRIVATE Tuff::compiler)
+
+add_executable(tuff-compile tuff-compile/Main.cpp)
+target_link_libraries(tuff-compile PRIVATE TuffToolCommon)
+
+find_package(flatbuffers REQUIRED CONFIG)
+add_executable(tuff-run
+  tuff-run/DeviceFunction.cpp tuff-run/Inputs.cpp tuff-run/Main.cpp
+  tuff-run/Npy.cpp tuff-run/Reference.cpp tuff-run/Summary.cpp
+  tuff-run/Tensor.cpp tuff-run/Timing.cpp)
+target_link_libraries(tuff-run PRIVATE TuffToolCommon tuff_format)

@@ -1,0 +1,86 @@
+//===- Program.cpp - The compiler, for the commands -----------------------===//
+//
+// Turns the compiler's flags into calls of its C API.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Common/Program.h"
+
+#include "tuff/Compiler/Tool.h"
+#include "llvm/Support/raw_ostream.h"
+
+using namespace llvm;
+
+namespace tuff::tools {
+
+cl::OptionCategory &getToolCategory() {
+  static cl::OptionCategory category("Tuff options");
+  return category;
+}
+
+static cl::list<std::string>
+    targetFlags("target", cl::cat(getToolCategory()),
+                cl::value_desc("portable|native|DEVICE.json"),
+                cl::desc("What to compile for; repeat it, best first"));
+static cl::opt<std::string>
+    dumpDir("dump-dir", cl::cat(getToolCategory()), cl::value_desc("DIR"),
+            cl::desc("Write the IR after each pass into this folder"));
+
+bool hasTargetFlag() { return !targetFlags.empty(); }
+
+bool hasCompilerFlags() { return hasTargetFlag() || !dumpDir.empty(); }
+
+void check(tuff_compiler_error *error) {
+  if (!error)
+    return;
+  std::string message = tuff_compiler_error_message(error);
+  tuff_compiler_error_release(error);
+  // Editors look for a diagnostic's location at the start of its line.
+  if (!StringRef(message).contains(": error: "))
+    throw ToolError(message);
+  outs().flush();
+  errs() << message << "\n";
+  throw ReportedError();
+}
+
+Bytes own(tuff_bytes *bytes) { return {bytes, tuff_bytes_release}; }
+
+StringRef getText(const Bytes &bytes) {
+  return {tuff_bytes_data(bytes.get()), tuff_bytes_size(bytes.get())};
+}
+
+Program::Program(MemoryBufferRef source) {
+  tuff_program *program = nullptr;
+  check(tuff_program_parse(source.getBufferStart(), source.getBufferSize(),
+                           source.getBufferIdentifier().str().c_str(),
+                           &program));
+  handle.reset(program, tuff_program_release);
+}
+
+const tuff_program_function &
+Program::getFunction(const std::string &name) const {
+  const tuff_program_function *function = nullptr;
+  check(tuff_program_find_function(get(), name.c_str(), &function));
+  return *function;
+}
+
+Bytes Program::compile(ArrayRef<std::string> defaultTargets,
+                       function_ref<std::string()> describeDevice) const {
+  tuff_compile_options *options = nullptr;
+  check(tuff_compile_options_create(&options));
+  std::shared_ptr<tuff_compile_options> owner(options,
+                                              tuff_compile_options_release);
+  for (const std::string &target :
+       hasTargetFlag() ? ArrayRef<std::string>(targetFlags) : defaultTargets) {
+    std::string resolved = target == "native" ? describeDevice() : target;
+    check(tuff_compile_options_add_target(options, resolved.c_str()));
+  }
+  if (!dumpDir.empty())
+    check(tuff_compile_options_set_dump_dir(options, dumpDir.c_str()));
+
+  tuff_bytes *module = nullptr;
+  check(tuff_program_compile(get(), options, &module));
+  return own(module);
+}
+
+} // namespace tuff::tools

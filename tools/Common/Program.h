@@ -1,0 +1,53 @@
+//===- Program.h - The compiler, for the commands -------------------------===//
+//
+// Wraps tuff-c/compiler.h so that handles are owned and failures are thrown,
+// and defines the compiler's flags, which tuff-compile and tuff-run share.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TUFF_TOOLS_COMMON_PROGRAM_H
+#define TUFF_TOOLS_COMMON_PROGRAM_H
+
+#include "tuff-c/compiler.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/MemoryBufferRef.h"
+
+#include <memory>
+#include <string>
+
+namespace tuff::tools {
+
+/// Holds the options that a command's --help shows.
+llvm::cl::OptionCategory &getToolCategory();
+
+/// Whether the command line has a --target, and whether it has any of the
+/// compiler's flags.
+bool hasTargetFlag();
+bool hasCompilerFlags();
+
+/// Releases `error`, and ends the command with it unless it is null.
+void check(tuff_compiler_error *error);
+
+using Bytes = std::shared_ptr<tuff_bytes>;
+Bytes own(tuff_bytes *bytes);
+llvm::StringRef getText(const Bytes &bytes);
+
+class Program {
+public:
+  explicit Program(llvm::MemoryBufferRef source);
+
+  const tuff_program *get() const { return handle.get(); }
+  const tuff_program_function &getFunction(const std::string &name) const;
+
+  /// Compiles as the flags say, for `defaultTargets` if they name no target.
+  /// `describeDevice` is called only if "native" is among the targets.
+  Bytes compile(llvm::ArrayRef<std::string> defaultTargets,
+                llvm::function_ref<std::string()> describeDevice) const;
+
+private:
+  std::shared_ptr<tuff_program> handle;
+};
+
+} // namespace tuff::tools
+
+#endif // TUFF_TOOLS_COMMON_PROGRAM_H
