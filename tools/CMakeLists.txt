@@ -19,7 +19,6 @@ target_link_libraries(tuff-opt PRIVATE Tuff::compiler)
 add_executable(tuff-compile tuff-compile/Main.cpp)
 target_link_libraries(tuff-compile PRIVATE TuffToolCommon)
 
-find_package(flatbuffers REQUIRED CONFIG)
 add_executable(tuff-run
   tuff-run/DeviceFunction.cpp tuff-run/Inputs.cpp tuff-run/Main.cpp
   tuff-run/Npy.cpp tuff-run/Reference.cpp tuff-run/Summary.cpp

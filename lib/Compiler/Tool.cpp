@@ -40,6 +40,9 @@ void printError(const Twine &message) {
 
 void installHandlers(StringRef program) {
   sys::PrintStackTraceOnErrorSignal(program);
+  // The validation layer raises this on an error; LLVM's handler would carry
+  // on.
+  std::signal(SIGTRAP, SIG_DFL);
   // With these ignored, the write that caused them fails and is reported.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
