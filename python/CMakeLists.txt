@@ -1,0 +1,41 @@
+# Assembles the package `tuff` in the build tree's python/ folder.
+
+find_package(Python 3.12 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+                OUTPUT_VARIABLE nanobind_folder OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind REQUIRED CONFIG HINTS ${nanobind_folder})
+
+# nanobind uses the stable ABI only if this target exists, which CMake 3.25
+# cannot provide. Outside Windows it is the same as Python::Module.
+if(NOT TARGET Python::SABIModule)
+  add_library(Python::SABIModule INTERFACE IMPORTED)
+  target_link_libraries(Python::SABIModule INTERFACE Python::Module)
+endif()
+
+set(package ${CMAKE_CURRENT_BINARY_DIR}/tuff)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tuff
+     tuff/*.py tuff/*.pyi tuff/py.typed)
+foreach(name IN LISTS sources)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/tuff/${name})
+  add_custom_command(OUTPUT ${package}/${name}
+    COMMAND ${CMAKE_COMMAND} -E copy ${source} ${package}/${name}
+    DEPENDS ${source} VERBATIM)
+  list(APPEND copies ${package}/${name})
+endforeach()
+add_custom_target(tuff_python_sources DEPENDS ${copies})
+
+nanobind_add_module(tuff_python STABLE_ABI NB_STATIC NB_SUPPRESS_WARNINGS
+  NB_DOMAIN tuff
+  src/Compiler.cpp
+  src/Extension.cpp
+  src/Runtime.cpp)
+add_dependencies(tuff_python tuff_python_sources)
+target_link_libraries(tuff_python PRIVATE tuff_compiler tuff_runtime)
+
+# The relative path lets the build tree be moved. The runtime's own path finds
+# the C++ library that the Vulkan loader and its drivers were built against.
+get_target_property(runtime_rpath tuff_runtime BUILD_RPATH)
+set_target_properties(tuff_python PROPERTIES
+  OUTPUT_NAME _native
+  LIBRARY_OUTPUT_DIRECTORY ${package}
+  BUILD_RPATH "$ORIGIN/../../lib;${runtime_rpath}")

@@ -1,0 +1,103 @@
+//===- Compiler.cpp - tuff-c/compiler.h for Python ------------------------===//
+
+#include "Bindings.h"
+
+#include "tuff-c/compiler.h"
+#include "tuff/runtime.hpp"
+
+namespace tuff::python {
+namespace {
+
+template <typename T>
+using Owner = std::unique_ptr<T, void (*)(T *)>;
+
+void check(tuff_compiler_error *error) {
+  Owner<tuff_compiler_error> owner(error, tuff_compiler_error_release);
+  if (error)
+    throw runtime::Error(TUFF_ERROR_INVALID_ARGUMENT,
+                         tuff_compiler_error_message(error));
+}
+
+/// Calls a function that gives a handle through its last parameter.
+template <typename T, typename Create, typename... Args>
+Owner<T> create(void (*release)(T *), Create function, Args... args) {
+  T *handle = nullptr;
+  nb::gil_scoped_release unlocked;
+  check(function(args..., &handle));
+  return {handle, release};
+}
+
+Type convert(const tuff_program_type &type) {
+  return {type.element, {type.extents, type.extents + type.rank}};
+}
+
+std::vector<Type> convert(const tuff_program_type *types, size_t count) {
+  std::vector<Type> converted;
+  for (const tuff_program_type &type : std::span(types, count))
+    converted.push_back(convert(type));
+  return converted;
+}
+
+class Program {
+public:
+  Program(const std::string &source, const std::string &fileName)
+      : handle(create(tuff_program_release, tuff_program_parse, source.data(),
+                      source.size(), fileName.c_str())) {}
+
+  std::vector<Signature> getSignatures() const {
+    std::vector<Signature> signatures;
+    while (auto *next =
+               tuff_program_function_at(handle.get(), signatures.size()))
+      signatures.emplace_back(next->name,
+                              convert(next->arguments, next->argument_count),
+                              convert(next->results, next->result_count));
+    return signatures;
+  }
+
+  nb::bytes compile(const std::vector<std::string> &targets) const {
+    auto options =
+        create(tuff_compile_options_release, tuff_compile_options_create);
+    for (const std::string &target : targets)
+      check(tuff_compile_options_add_target(options.get(), target.c_str()));
+    auto bytes = create(tuff_bytes_release, tuff_program_compile, handle.get(),
+                        options.get());
+    return nb::bytes(tuff_bytes_data(bytes.get()),
+                     tuff_bytes_size(bytes.get()));
+  }
+
+  std::vector<std::pair<Type, nb::bytes>> interpret(
+      const std::string &function,
+      const std::vector<std::pair<Type, Bytes<const uint8_t>>> &inputs) const {
+    std::vector<tuff_host_tensor> arguments;
+    arguments.reserve(inputs.size());
+    for (const auto &[type, data] : inputs) {
+      const auto &[element, extents] = type;
+      arguments.push_back({{element.c_str(), extents.size(), extents.data()},
+                           data.data(),
+                           data.size()});
+    }
+    auto reference =
+        create(tuff_reference_release, tuff_program_interpret, handle.get(),
+               function.c_str(), arguments.data(), arguments.size());
+    std::vector<std::pair<Type, nb::bytes>> outputs;
+    while (auto *next = tuff_reference_result(reference.get(), outputs.size()))
+      outputs.emplace_back(convert(next->type),
+                           nb::bytes(next->data, next->size));
+    return outputs;
+  }
+
+private:
+  Owner<tuff_program> handle;
+};
+
+} // namespace
+
+void bindCompiler(nb::module_ &module) {
+  nb::class_<Program>(module, "Program")
+      .def(nb::init<const std::string &, const std::string &>())
+      .def_prop_ro("signatures", &Program::getSignatures)
+      .def("compile", &Program::compile)
+      .def("interpret", &Program::interpret);
+}
+
+} // namespace tuff::python

@@ -1,0 +1,14 @@
+//===- Extension.cpp - The entry point of tuff._native --------------------===//
+
+#include "Bindings.h"
+
+#include "tuff/runtime.hpp"
+
+NB_MODULE(_native, module) {
+  using namespace tuff::python;
+  nb::exception<tuff::runtime::Error> error(module, "Error");
+  error.attr("__module__") = "tuff";
+  error.attr("__doc__") = "A failure to compile, load or run a program.";
+  bindCompiler(module);
+  bindRuntime(module);
+}
