@@ -1,0 +1,1 @@
+tuff_add_part(TuffIndex Guard.cpp IndexExpr.cpp IndexMap.cpp Simplify.cpp)

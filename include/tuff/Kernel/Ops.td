@@ -1,0 +1,122 @@
+//===- Ops.td - The internal dialect --------------------------------------===//
+//
+// Fusions, launches, and the memory accesses of kernels.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TUFF_KERNEL_OPS_TD
+#define TUFF_KERNEL_OPS_TD
+
+include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def Kernel_Dialect : Dialect {
+  let name = "tuff_kernel";
+  let cppNamespace = "::tuff::kernel";
+  let summary = "What lies between the tuff dialect and SPIR-V";
+  let description = [{
+    This dialect is internal. It prints and parses so that passes can be run
+    and tested alone, but it is not a stored format, and may change freely.
+  }];
+}
+
+class Kernel_Op<string mnemonic, list<Trait> traits = []>
+    : Op<Kernel_Dialect, mnemonic, traits>;
+
+def Kernel_FusionOp : Kernel_Op<"fusion", [IsolatedFromAbove, Pure]> {
+  let summary = "Tensor ops that are computed together, under one schedule";
+  let description = [{
+    The body takes the inputs as arguments. Values inside it never reach memory
+    unless they are yielded, and f16 values among them keep f32 precision. Its
+    kernels are named after `label`.
+  }];
+  let arguments = (ins Variadic<AnyStaticShapeTensor>:$inputs,
+                       OptionalAttr<StrAttr>:$label,
+                       OptionalAttr<AnyAttr>:$schedule);
+  let results = (outs Variadic<AnyStaticShapeTensor>:$outputs);
+  let regions = (region SizedRegion<1>:$body);
+  let assemblyFormat = [{
+    `(` $inputs `)` attr-dict `:` functional-type($inputs, $outputs) $body
+  }];
+  let extraClassDeclaration = [{
+    /// The values in the body that become the results.
+    mlir::OperandRange getRoots() {
+      return getBody().front().getTerminator()->getOperands();
+    }
+  }];
+  let hasRegionVerifier = 1;
+}
+
+def Kernel_YieldOp : Kernel_Op<"yield", [HasParent<"FusionOp">, Pure, Terminator]> {
+  let summary = "The results of a fusion";
+  let arguments = (ins Variadic<AnyStaticShapeTensor>:$values);
+  let assemblyFormat = "$values attr-dict `:` type($values)";
+}
+
+def Kernel_DispatchOp : Kernel_Op<"dispatch", [Pure]> {
+  let summary = "One launch of a kernel";
+  let description = [{
+    The kernel's buffers are the inputs and then the results. The memory plan
+    gives each result a byte offset in the arena, or -1 if the function returns
+    it. With `barrier`, all earlier launches finish first.
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$kernel,
+                       ConfinedAttr<DenseI64ArrayAttr, [DenseArrayCount<3>]>:$grid,
+                       Variadic<AnyStaticShapeTensor>:$inputs,
+                       OptionalAttr<DenseI64ArrayAttr>:$arena_offsets,
+                       UnitAttr:$barrier);
+  let results = (outs Variadic<AnyStaticShapeTensor>:$outputs);
+  let assemblyFormat = [{
+    $kernel `(` $inputs `)` `grid` $grid (`arena` $arena_offsets^)?
+    (`barrier` $barrier^)? attr-dict `:` functional-type($inputs, $outputs)
+  }];
+  let hasVerifier = 1;
+}
+
+def Kernel_Buffer : MemRefRankOf<[F32, F16, I32, I64], [1]>;
+def Kernel_Scalar : AnyTypeOf<[F32, I32]>;
+
+def Kernel_LoadOp : Kernel_Op<"load"> {
+  let summary = "Reads an aligned vector as scalars";
+  let description = [{
+    With `n` results, reads the elements from `n * position` on, in one access
+    of at most 16 bytes. Floats arrive as f32 and integers as i32; an i64 that
+    does not fit arrives as the lowest i32.
+  }];
+  let arguments = (ins Arg<Kernel_Buffer, "", [MemRead]>:$buffer, I32:$position);
+  let results = (outs Variadic<Kernel_Scalar>:$values);
+  let assemblyFormat = [{
+    $buffer `[` $position `]` attr-dict `:` type($buffer) `->` type($values)
+  }];
+  let hasVerifier = 1;
+}
+
+def Kernel_StoreOp : Kernel_Op<"store"> {
+  let summary = "Writes scalars as an aligned vector";
+  let description = [{
+    The counterpart of `load`. Floats are rounded to nearest, ties to even.
+  }];
+  let arguments = (ins Arg<Kernel_Buffer, "", [MemWrite]>:$buffer, I32:$position,
+                       Variadic<Kernel_Scalar>:$values);
+  let assemblyFormat = [{
+    $buffer `[` $position `]` `,` $values attr-dict `:` type($buffer) `,`
+    type($values)
+  }];
+  let hasVerifier = 1;
+}
+
+def Kernel_RoundToHalfOp : Kernel_Op<"round_to_half", [Pure]> {
+  let summary = "The f16 value nearest to an f32, as an f32";
+  let arguments = (ins F32:$input);
+  let results = (outs F32:$result);
+  let assemblyFormat = "$input attr-dict";
+}
+
+def Kernel_Exp2Op : Kernel_Op<"exp2", [Pure]> {
+  let summary = "The device's own base-2 exponential, for finite inputs";
+  let arguments = (ins F32:$input);
+  let results = (outs F32:$result);
+  let assemblyFormat = "$input attr-dict";
+}
+
+#endif // TUFF_KERNEL_OPS_TD

@@ -1,0 +1,97 @@
+//===- TensorAccess.cpp - A kernel's reads and writes of tensors ----------===//
+//
+// Merges accesses to single elements into vectors.
+//
+//===----------------------------------------------------------------------===//
+
+#include "tuff/Kernel/TensorAccess.h"
+
+#include "tuff/Kernel/Ops.h"
+
+using namespace mlir;
+using namespace tuff;
+
+Value TensorAccess::getInputBuffer(Value tensor) {
+  Value &buffer = inputBuffers[tensor];
+  if (!buffer) {
+    buffer =
+        builder.insertBuffer(inputs.size(), cast<ShapedType>(tensor.getType()));
+    inputs.push_back(tensor);
+  }
+  return buffer;
+}
+
+Value TensorAccess::addResult(ShapedType type) {
+  resultTypes.push_back(type);
+  return builder.insertBuffer(inputs.size() + resultTypes.size() - 1, type);
+}
+
+Value TensorAccess::read(Value tensor, IndexExpr offset) {
+  auto type = cast<ShapedType>(tensor.getType());
+  int64_t size = type.getNumElements();
+  if (size == 0)
+    return builder.constant(
+        Builder(type.getContext()).getZeroAttr(kernel::getScalarType(type)));
+
+  // A width of 1 always succeeds.
+  for (int64_t width = kernel::getMaxVectorWidth(type);; width /= 2) {
+    std::optional<VectorLane> place = findVectorLane(offset, width);
+    if (!place)
+      continue;
+    auto [vector, lane] = *place;
+    int64_t count = size / width;
+    bool mayPassEnd = vector.max() >= count;
+    // The elements after the last whole vector need a narrower access.
+    if (size % width != 0 && (mayPassEnd || count == 0))
+      continue;
+
+    Scalars &lanes = loaded[{tensor, vector.getNode(), width}];
+    if (lanes.empty() || !builder.isInScope(lanes.front())) {
+      Value position = builder.emit(vector);
+      if (vector.min() < 0 || mayPassEnd)
+        position =
+            builder.apply(ScalarOp::MinU, position, builder.integer(count - 1));
+      lanes = builder.load(getInputBuffer(tensor), position, width);
+    }
+    return lanes[lane];
+  }
+}
+
+/// Writes elements whose guards hold.
+void TensorAccess::writeVectors(Value buffer, ArrayRef<ElementWrite> elements) {
+  DenseMap<const IndexNode *, Value> pending;
+  for (const ElementWrite &element : elements)
+    pending[element.offset.getNode()] = element.value;
+
+  int64_t widest =
+      kernel::getMaxVectorWidth(cast<ShapedType>(buffer.getType()));
+  for (int64_t width = widest; width > 0; width /= 2) {
+    for (const ElementWrite &first : elements) {
+      std::optional<VectorLane> place = findVectorLane(first.offset, width);
+      if (!place || place->lane != 0)
+        continue;
+      Scalars lanes;
+      for (int64_t lane = 0; lane < width; ++lane)
+        lanes.push_back(pending.lookup((first.offset + lane).getNode()));
+      if (llvm::is_contained(lanes, Value()))
+        continue;
+      builder.store(buffer, builder.emit(place->vector), lanes);
+      for (int64_t lane = 0; lane < width; ++lane)
+        pending.erase((first.offset + lane).getNode());
+    }
+  }
+}
+
+void TensorAccess::write(Value buffer, ArrayRef<ElementWrite> elements) {
+  SmallVector<ElementWrite> left(elements);
+  while (!left.empty()) {
+    Guard guard = left.front().guard;
+    auto sharesGuard = [&](const ElementWrite &element) {
+      return element.guard == guard;
+    };
+    builder.when(guard, [&] {
+      writeVectors(buffer, llvm::filter_to_vector(left, sharesGuard));
+    });
+    llvm::erase_if(left, sharesGuard);
+  }
+}
