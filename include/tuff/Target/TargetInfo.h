@@ -7,6 +7,7 @@
 #ifndef TUFF_TARGET_TARGETINFO_H
 #define TUFF_TARGET_TARGETINFO_H
 
+#include "mlir/IR/Location.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 
@@ -38,6 +39,10 @@ struct TargetInfo {
   /// Takes "portable", the path of a device description, or its JSON text.
   static llvm::Expected<TargetInfo> fromOption(llvm::StringRef option);
 };
+
+/// TargetInfo::fromOption() for passes: a failure is reported at `loc`.
+mlir::FailureOr<TargetInfo> loadTarget(llvm::StringRef option,
+                                       mlir::Location loc);
 
 } // namespace tuff
 

@@ -1,0 +1,49 @@
+//===- Passes.td - The passes ---------------------------------------------===//
+//
+// In the order in which the pipelines run them. Their names are stable.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TUFF_PASSES_TD
+#define TUFF_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+class TargetPass<string name> : Pass<name, "mlir::ModuleOp"> {
+  let options = [Option<"target", "target", "std::string", "\"portable\"",
+                        "'portable', or the path of a device description">];
+}
+
+def FormFusionsPass : Pass<"tuff-form-fusions", "mlir::ModuleOp"> {
+  let summary = "Wrap each live op in a fusion of its own";
+  let dependentDialects = ["tuff::TuffDialect", "tuff::kernel::KernelDialect"];
+}
+
+def DecomposePass : Pass<"tuff-decompose", "mlir::ModuleOp"> {
+  let summary = "Rewrite composite ops as primitives";
+}
+
+def SelectSchedulesPass : TargetPass<"tuff-select-schedules"> {
+  let summary = "Give each fusion a complete schedule that suits the target";
+  let dependentDialects = ["tuff::TuffDialect"];
+}
+
+def EmitKernelsPass : TargetPass<"tuff-emit-kernels"> {
+  let summary = "Replace each fusion by gpu kernels and their launches";
+  let dependentDialects = ["tuff::TuffDialect"];
+}
+
+def PlanMemoryPass : Pass<"tuff-plan-memory", "mlir::ModuleOp"> {
+  let summary = "Pack intermediate values into one arena by lifetime";
+}
+
+def PlaceBarriersPass : Pass<"tuff-place-barriers", "mlir::ModuleOp"> {
+  let summary = "Mark the launches that must wait for earlier ones";
+}
+
+def ConvertKernelsPass : TargetPass<"tuff-convert-kernels"> {
+  let summary = "Convert each gpu.module to a spirv.module";
+  let dependentDialects = ["mlir::spirv::SPIRVDialect"];
+}
+
+#endif // TUFF_PASSES_TD

@@ -1,0 +1,40 @@
+//===- Serialize.h - Kernels as SPIR-V binaries ---------------------------===//
+//
+// The face of the spirv dialect to the rest of the compiler, which need not
+// include its headers.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TUFF_TARGET_SERIALIZE_H
+#define TUFF_TARGET_SERIALIZE_H
+
+#include "mlir/IR/Operation.h"
+
+#include <string>
+#include <vector>
+
+namespace tuff {
+
+/// What a kernel asks of the device and of its launch. It is kept as an
+/// attribute of the kernel's spirv.module.
+struct KernelNeeds {
+  static mlir::FailureOr<KernelNeeds> readFrom(mlir::Operation *module);
+  void attachTo(mlir::Operation *module) const;
+
+  int64_t bindingCount = 0;
+  int64_t workgroupSize = 0;
+  int64_t workgroupMemory = 0;
+  /// 0 if any will do.
+  int64_t subgroupSize = 0;
+  /// Named as in a device description.
+  std::vector<std::string> features;
+};
+
+/// Serializes a spirv.module, and has SPIRV-Tools validate it for Vulkan 1.2.
+mlir::FailureOr<std::vector<uint32_t>> serializeKernel(mlir::Operation *module);
+
+void addSpirvDialect(mlir::DialectRegistry &registry);
+
+} // namespace tuff
+
+#endif // TUFF_TARGET_SERIALIZE_H

@@ -1,0 +1,140 @@
+//===- Elemental.cpp - Any element of any value in a fusion ---------------===//
+//
+// Follows index maps through views and broadcasts, and remembers each element
+// for as long as it is in scope.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Elemental.h"
+
+#include "Folds/Fold.h"
+#include "Pointwise.h"
+
+#include "tuff/Dialect/Ops/Shape.h"
+
+#include "mlir/IR/Matchers.h"
+
+#include <set>
+
+using namespace mlir;
+using namespace tuff;
+
+bool Elemental::supports(Operation *op) {
+  SplatElementsAttr splat;
+  return matchPattern(op, m_Constant(&splat)) || isa<ReshapeOp>(op) ||
+         getScalarRule(op) || Fold::get(op);
+}
+
+Value Elemental::lookup(Value tensor, const Index &index) const {
+  auto elements = known.find(tensor);
+  if (elements == known.end())
+    return {};
+  auto element = elements->second.find(index);
+  return element != elements->second.end() && builder.isInScope(element->second)
+             ? element->second
+             : Value();
+}
+
+void Elemental::define(ValueRange tensors, const Index &index,
+                       ArrayRef<Value> elements) {
+  for (auto [tensor, element] : llvm::zip_first(tensors, elements))
+    known[tensor][index] = element;
+}
+
+Scalars Elemental::emit(Value tensor, ArrayRef<Index> indices) {
+  std::set<Index> seen;
+  SmallVector<Index> missing;
+  for (const Index &index : indices)
+    if (!lookup(tensor, index) && seen.insert(index).second)
+      missing.push_back(index);
+  if (!missing.empty())
+    compute(tensor, missing);
+  return llvm::map_to_vector<6>(
+      indices, [&](const Index &index) { return lookup(tensor, index); });
+}
+
+static Value emitSplat(KernelBuilder &builder, SplatElementsAttr splat) {
+  if (isa<FloatType>(splat.getElementType()))
+    return builder.real(splat.getSplatValue<APFloat>().convertToFloat());
+  // As in a load, an i64 that does not fit becomes the lowest i32.
+  int64_t value = splat.getSplatValue<APInt>().getSExtValue();
+  return builder.integer(llvm::isInt<32>(value) ? value : INT32_MIN);
+}
+
+void Elemental::compute(Value tensor, ArrayRef<Index> indices) {
+  IndexContext &context = builder.getIndexContext();
+  auto defineEach = [&](function_ref<Value(const Index &)> element) {
+    for (const Index &index : indices)
+      define(tensor, index, element(index));
+  };
+
+  Operation *op = tensor.getDefiningOp();
+  bool isInside = tensor.getParentRegion() == &fusion.getBody();
+  if (!isInside || !op) {
+    Value input =
+        isInside
+            ? fusion.getInputs()[cast<BlockArgument>(tensor).getArgNumber()]
+            : tensor;
+    return defineEach([&](const Index &index) {
+      return access.read(input, flatten(context, index, getShape(tensor)));
+    });
+  }
+  if (SplatElementsAttr splat; matchPattern(op, m_Constant(&splat)))
+    return defineEach([&](const Index &) { return emitSplat(builder, splat); });
+  if (std::unique_ptr<Fold> fold = Fold::get(op))
+    return runFold(op, *fold, indices);
+
+  bool isView = isa<ReshapeOp>(op);
+  SmallVector<Scalars> operands;
+  for (OpOperand &operand : op->getOpOperands()) {
+    operands.push_back(emit(
+        operand.get(), llvm::map_to_vector(indices, [&](const Index &index) {
+          return isView ? unflatten(flatten(context, index, getShape(tensor)),
+                                    getShape(operand.get()))
+                        : getOperandIndex(context, operand, index);
+        })));
+  }
+  ScalarRule rule = getScalarRule(op);
+  for (auto [lane, index] : llvm::enumerate(indices)) {
+    Scalars scalars;
+    for (const Scalars &operand : operands)
+      scalars.push_back(operand[lane]);
+    define(tensor, index, isView ? scalars.front() : rule(*this, scalars));
+  }
+}
+
+/// How many steps to take in each pass of a loop over `extents`: whole inner
+/// axes, then a divisor of the next. [64, 2, 2] and a limit of 20 give 16.
+static int64_t getStepsPerPass(ArrayRef<int64_t> extents, int64_t limit) {
+  int64_t steps = 1;
+  for (int64_t extent : llvm::reverse(extents)) {
+    int64_t part = std::min(extent, limit / steps);
+    while (extent % part != 0)
+      --part;
+    steps *= part;
+    if (part != extent)
+      break;
+  }
+  return steps;
+}
+
+void Elemental::runFold(Operation *op, const Fold &fold,
+                        ArrayRef<Index> indices) {
+  SmallVector<Scalars> states;
+  for (const Index &index : indices)
+    states.push_back(fold.start(*this, index));
+
+  if (int64_t total = getVolume(fold.extents)) {
+    int64_t steps = getStepsPerPass(fold.extents, unrollLimit);
+    loopOverStates(
+        builder, constant(total / steps), states, [&](IndexExpr pass) {
+          for (int64_t step = 0; step < steps; ++step) {
+            Index position = unflatten(pass * steps + step, fold.extents);
+            for (auto [index, state] : llvm::zip_equal(indices, states))
+              state = fold.step(*this, state, index, position, Guard());
+          }
+        });
+  }
+  for (auto [index, state] : llvm::zip_equal(indices, states))
+    define(op->getResults(), index, fold.finish(*this, state, index));
+}

@@ -1,0 +1,38 @@
+//===- Column.cpp - Reductions along outer axes ---------------------------===//
+//
+// Threads lie along the contiguous axis, which is kept, so every load is
+// coalesced; a team stands across it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Emitters/Reduce.h"
+
+#include <numeric>
+
+using namespace mlir;
+using namespace tuff;
+
+std::unique_ptr<Emitter> tuff::createColumnEmitter(kernel::FusionOp fusion,
+                                                   const TargetInfo &target,
+                                                   Parameters &parameters) {
+  std::optional<ReductionSize> size = ReductionSize::get(fusion, parameters);
+  if (!size)
+    return nullptr;
+
+  ReductionLayout layout{.isRow = false};
+  int64_t widest = std::gcd(size->results, size->maxVector);
+  layout.vector = parameters.choosePowerOfTwo("vector", widest, 1, widest);
+  layout.workgroupSize =
+      parameters.choosePowerOfTwo("workgroup", 256, 1, target.maxWorkgroupSize);
+  // As few threads as can hold a column, but always enough left beside each
+  // other to read 128 bytes, if the tensor is that wide.
+  constexpr int64_t heldElements = 32;
+  int64_t across = std::min(32 / layout.vector, size->results / layout.vector);
+  int64_t team = std::min(
+      llvm::divideCeilSigned(size->steps * layout.vector, heldElements),
+      layout.workgroupSize / static_cast<int64_t>(llvm::PowerOf2Ceil(across)));
+  layout.team =
+      parameters.choosePowerOfTwo("team", team, 1, layout.workgroupSize);
+  layout.chooseSplit(*size, heldElements, target, parameters);
+  return createReductionEmitter(*size, layout);
+}

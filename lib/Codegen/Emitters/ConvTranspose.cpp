@@ -1,0 +1,89 @@
+//===- ConvTranspose.cpp - The algorithms of transposed convolution -------===//
+//
+// Chooses among them by the work that each would waste.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Emitters/ConvTranspose.h"
+
+using namespace mlir;
+using namespace tuff;
+using llvm::divideCeilSigned;
+
+std::optional<TransposedConvolution>
+tuff::getConvolution(kernel::FusionOp fusion, Parameters &parameters) {
+  auto op = dyn_cast_if_present<ConvTransposeOpInterface>(getAnchor(fusion));
+  if (!parameters.require(op != nullptr, "a transposed convolution") ||
+      !parameters.require(llvm::all_of(fusion.getResults(),
+                                       [&](Value result) {
+                                         return getShape(result) ==
+                                                getShape(op->getResult(0));
+                                       }),
+                          "results of the convolution's shape"))
+    return std::nullopt;
+  return TransposedConvolution(op);
+}
+
+bool tuff::canShareInputs(const WindowAxis &axis) {
+  return axis.stride == 1 ||
+         (axis.dilation == 1 && axis.kernel % axis.stride == 0);
+}
+
+int64_t tuff::getSharedExtent(const WindowAxis &axis, int64_t outputExtent) {
+  return divideCeilSigned(outputExtent + axis.padding % axis.stride,
+                          axis.stride);
+}
+
+Shape tuff::chooseSharedAxes(const TransposedConvolution &conv) {
+  // Sharing costs a row where padding shifts the phases against each other.
+  // That is worth it on a long axis, or to widen a narrow product.
+  Shape isShared(conv.axes.size());
+  int64_t columns = conv.outputChannels;
+  for (size_t i = conv.axes.size(); i-- > 0;) {
+    const WindowAxis &axis = conv.axes[i];
+    int64_t rows = getSharedExtent(axis, conv.outputExtents[i]);
+    int64_t spare = rows - divideCeilSigned(conv.outputExtents[i], axis.stride);
+    isShared[i] =
+        canShareInputs(axis) && spare * (columns < 64 ? 4 : 32) <= rows;
+    columns *= isShared[i] ? axis.stride : 1;
+  }
+  return isShared;
+}
+
+RankedTensorType tuff::getScratchType(MLIRContext *context,
+                                      ArrayRef<int64_t> shape) {
+  auto type = RankedTensorType::get(shape, Float32Type::get(context));
+  return kernel::isAddressable(type) ? type : nullptr;
+}
+
+Shape tuff::getColumnsShape(const TransposedConvolution &conv) {
+  Shape shape = {conv.images, conv.groups * conv.outputChannels};
+  llvm::append_range(shape, conv.kernelExtents);
+  llvm::append_range(shape, conv.inputExtents);
+  return shape;
+}
+
+StringRef tuff::chooseAlgorithm(const TransposedConvolution &conv) {
+  // The phases run every tap for every output, also past the input's edge.
+  // col2im runs only real products, but they pass through memory.
+  double waste = 1;
+  int64_t columns = conv.outputChannels;
+  for (auto [axis, input, output, isShared] :
+       llvm::zip_equal(conv.axes, conv.inputExtents, conv.outputExtents,
+                       chooseSharedAxes(conv))) {
+    waste *= static_cast<double>(divideCeilSigned(output, axis.stride)) /
+             static_cast<double>(std::max<int64_t>(input, 1));
+    columns *= isShared ? axis.stride : 1;
+  }
+  if (conv.inputChannels < 4)
+    return "direct";
+  constexpr int64_t maxScratchElements = int64_t{32} << 20;
+  RankedTensorType scratch =
+      getScratchType(conv.op->getContext(), getColumnsShape(conv));
+  double roundTrip = 1 + 64.0 / static_cast<double>(conv.inputChannels);
+  if (scratch && scratch.getNumElements() <= maxScratchElements &&
+      waste > roundTrip &&
+      conv.outputChannels * getVolume(conv.kernelExtents) >= 16)
+    return "col2im";
+  return columns < 16 ? "direct" : "phases";
+}

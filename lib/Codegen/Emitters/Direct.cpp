@@ -1,0 +1,32 @@
+//===- Direct.cpp - Transposed convolution without a matrix product -------===//
+//
+// For depthwise and few-channel cases, which have too little to share for
+// workgroup tiles. A thread owns whole periods of the output in several
+// channels, so each input and weight that it loads is used many times.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Emitters/ConvTranspose.h"
+#include "Emitters/Loop.h"
+
+using namespace mlir;
+using namespace tuff;
+
+std::unique_ptr<Emitter> tuff::createDirectEmitter(kernel::FusionOp fusion,
+                                                   const TargetInfo &target,
+                                                   Parameters &parameters) {
+  std::optional<TransposedConvolution> conv =
+      getConvolution(fusion, parameters);
+  if (!conv)
+    return nullptr;
+  std::unique_ptr<Fold> fold = Fold::get(conv->op);
+  Shape tile = getWindowTile(fusion, *fold, target);
+  // The channels of a thread belong to one group, and share their inputs.
+  int64_t channels = std::clamp<int64_t>(
+      64 / getVolume(tile), 1, std::min<int64_t>(conv->outputChannels, 8));
+  while (conv->groups > 1 && conv->outputChannels % channels != 0)
+    --channels;
+  tile[conv->isBatched] = channels;
+  return createTiledEmitter(
+      LoopTiling::choose(fusion, tile, target, parameters), "direct");
+}

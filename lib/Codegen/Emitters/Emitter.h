@@ -1,0 +1,47 @@
+//===- Emitter.h - Schedules ----------------------------------------------===//
+//
+// Each schedule has one file, with its legality, its heuristic and its
+// emission. Creating an emitter settles the parameters, and emits nothing.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TUFF_LIB_CODEGEN_EMITTERS_EMITTER_H
+#define TUFF_LIB_CODEGEN_EMITTERS_EMITTER_H
+
+#include "Launch.h"
+#include "Parameters.h"
+
+#include <memory>
+
+namespace tuff {
+
+class Emitter {
+public:
+  virtual ~Emitter() = default;
+  /// Adds the fusion's launches before it, and returns its new results.
+  virtual mlir::FailureOr<Scalars> emit(const LaunchSite &site) const = 0;
+};
+
+/// Returns null, having told `parameters` why, if the schedule does not apply.
+using EmitterFactory = std::unique_ptr<Emitter>(kernel::FusionOp,
+                                                const TargetInfo &,
+                                                Parameters &);
+
+EmitterFactory createLoopEmitter, createRowEmitter, createColumnEmitter,
+    createDirectEmitter, createCol2ImEmitter, createPhasesEmitter;
+
+struct Schedule {
+  ScheduleAttr attribute;
+  std::unique_ptr<Emitter> emitter;
+};
+
+/// Completes and checks whatever schedule `fusion` has, or chooses one.
+mlir::FailureOr<Schedule> resolveSchedule(kernel::FusionOp fusion,
+                                          const TargetInfo &target);
+
+/// The first fold in `fusion`, which the schedule is built around, or null.
+mlir::Operation *getAnchor(kernel::FusionOp fusion);
+
+} // namespace tuff
+
+#endif // TUFF_LIB_CODEGEN_EMITTERS_EMITTER_H

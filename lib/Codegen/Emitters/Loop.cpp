@@ -1,0 +1,188 @@
+//===- Loop.cpp - Kernels whose threads work alone ------------------------===//
+//
+// The schedule of elementwise ops, small windows and pooling gradients. A tile
+// lets a thread use wide accesses, and load once what its windows share.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Emitters/Loop.h"
+
+#include "Folds/Fold.h"
+
+using namespace mlir;
+using namespace tuff;
+using llvm::divideCeilSigned;
+
+static constexpr int64_t kMaxTileVolume = 256;
+
+static Shape getTileCounts(ArrayRef<int64_t> shape, ArrayRef<int64_t> tile) {
+  if (tile.size() == 1)
+    return {divideCeilSigned(getVolume(shape), tile[0])};
+  Shape counts;
+  for (auto [extent, part] : llvm::zip_equal(shape, tile))
+    counts.push_back(divideCeilSigned(extent, part));
+  return counts;
+}
+
+LaunchSize LoopTiling::getLaunchSize() const {
+  return {workgroupSize, divideCeilSigned(getVolume(getTileCounts(shape, tile)),
+                                          workgroupSize)};
+}
+
+void LoopTiling::forEachTile(
+    KernelBuilder &builder,
+    function_ref<void(ArrayRef<Index>, ArrayRef<Guard>)> body) const {
+  Shape counts = getTileCounts(shape, tile);
+  bool isRun = tile.size() == 1;
+  Shape space = isRun ? Shape{getVolume(shape)} : shape;
+  auto emitTile = [&](IndexExpr number) {
+    Index corner = unflatten(number, counts);
+    SmallVector<Index> indices;
+    SmallVector<Guard> guards;
+    for (int64_t element = 0; element < getVolume(tile); ++element) {
+      Index index =
+          unflatten(builder.getIndexContext().constant(element), tile);
+      for (auto [at, first, extent] : llvm::zip_equal(index, corner, tile))
+        at = first * extent + at;
+      Guard guard = isInside(index, space);
+      if (guard.isNever())
+        continue;
+      guards.push_back(guard);
+      indices.push_back(isRun ? unflatten(index[0], shape) : index);
+    }
+    body(indices, guards);
+  };
+
+  // A last, short run gets code of its own, so that the others need no guards.
+  IndexExpr thread =
+      builder.getWorkgroupId() * workgroupSize + builder.getThreadId();
+  int64_t total = getVolume(counts);
+  int64_t regular = isRun ? space[0] / tile[0] : total;
+  builder.whenInRange(thread, 0, regular - 1, emitTile);
+  builder.whenInRange(thread, regular, total - 1, emitTile);
+}
+
+FailureOr<Scalars> LoopTiling::emitFusion(const LaunchSite &site,
+                                          StringRef role,
+                                          const Fold *fold) const {
+  Launch launch(site, role, getLaunchSize());
+  launch.elemental.unrollLimit = unroll;
+  Scalars buffers = launch.addFusionResults();
+  forEachTile(
+      launch.builder, [&](ArrayRef<Index> indices, ArrayRef<Guard> guards) {
+        if (fold)
+          launch.elemental.runFold(getAnchor(site.fusion), *fold, indices);
+        launch.writeRoots(buffers, indices, guards);
+      });
+  return launch.finish();
+}
+
+/// The widest vector of any of the fusion's results.
+static int64_t getResultWidth(kernel::FusionOp fusion) {
+  int64_t width = 1;
+  for (Type type : fusion.getResultTypes())
+    width = std::max(width, kernel::getMaxVectorWidth(cast<ShapedType>(type)));
+  return width;
+}
+
+Shape tuff::getWindowTile(kernel::FusionOp fusion, const Fold &fold,
+                          const TargetInfo &target) {
+  ArrayRef<int64_t> shape = getShape(fusion.getResult(0));
+  // Whole periods, unless strides are so long that this would be unwieldy.
+  Shape tile(shape.size(), 1);
+  for (size_t axis = shape.size(); axis-- > 0;)
+    if (getVolume(tile) * fold.periods[axis] <= 32)
+      tile[axis] = std::min(fold.periods[axis], shape[axis]);
+  if (shape.size() < 2)
+    return tile;
+
+  int64_t steps = std::min<int64_t>(getVolume(fold.extents), 64);
+  auto tryDouble = [&](size_t axis) {
+    Shape larger = tile;
+    larger[axis] *= 2;
+    if (shape[axis] % larger[axis] != 0 &&
+        (axis + 1 == shape.size() || shape[axis] < 8 * larger[axis]))
+      return false;
+    if (getVolume(larger) * steps > 128 || getVolume(larger) > 16 ||
+        getVolume(getTileCounts(shape, larger)) < target.computeUnits * 512)
+      return false;
+    tile = larger;
+    return true;
+  };
+  while (tile.back() < getResultWidth(fusion) && tryDouble(shape.size() - 1))
+    continue;
+  while (tile[shape.size() - 2] < 4 && tryDouble(shape.size() - 2))
+    continue;
+  return tile;
+}
+
+static int64_t chooseWorkgroupSize(const TargetInfo &target,
+                                   Parameters &parameters) {
+  return parameters.choosePowerOfTwo("workgroup", 128, 1,
+                                     target.maxWorkgroupSize);
+}
+
+LoopTiling LoopTiling::choose(kernel::FusionOp fusion,
+                              ArrayRef<int64_t> preferredTile,
+                              const TargetInfo &target,
+                              Parameters &parameters) {
+  LoopTiling tiling{
+      Shape(getShape(fusion.getResult(0))),
+      parameters.chooseList("tile", preferredTile, 1, kMaxTileVolume),
+      chooseWorkgroupSize(target, parameters)};
+  uint64_t volume = 1;
+  for (uint64_t extent : tiling.tile)
+    volume = llvm::SaturatingMultiply(volume, extent);
+  if (!parameters.require(volume <= kMaxTileVolume,
+                          "a tile of at most " + Twine(kMaxTileVolume) +
+                              " elements, but got " + Twine(volume)))
+    volume = 1;
+  int64_t steps =
+      std::clamp<int64_t>(1024 / static_cast<int64_t>(volume), 4, 64);
+  tiling.unroll = parameters.choose("unroll", steps, 1, 256);
+  return tiling;
+}
+
+namespace {
+struct LoopEmitter final : Emitter {
+  LoopEmitter(LoopTiling tiling, StringRef role)
+      : tiling(std::move(tiling)), role(role) {}
+  FailureOr<Scalars> emit(const LaunchSite &site) const override {
+    return tiling.emitFusion(site, role);
+  }
+  LoopTiling tiling;
+  StringRef role;
+};
+} // namespace
+
+std::unique_ptr<Emitter> tuff::createTiledEmitter(LoopTiling tiling,
+                                                  StringRef role) {
+  return std::make_unique<LoopEmitter>(std::move(tiling), role);
+}
+
+std::unique_ptr<Emitter> tuff::createLoopEmitter(kernel::FusionOp fusion,
+                                                 const TargetInfo &target,
+                                                 Parameters &parameters) {
+  ArrayRef<int64_t> shape = getShape(fusion.getResult(0));
+  if (!parameters.require(
+          llvm::all_of(fusion.getResults(),
+                       [&](Value result) { return getShape(result) == shape; }),
+          "results of one shape"))
+    return nullptr;
+
+  Operation *anchor = getAnchor(fusion);
+  if (!anchor)
+    return createTiledEmitter(
+        LoopTiling{Shape(shape),
+                   {parameters.choose("tile", getResultWidth(fusion), 1,
+                                      kMaxTileVolume)},
+                   chooseWorkgroupSize(target, parameters)},
+        "loop");
+
+  std::unique_ptr<Fold> fold = Fold::get(anchor);
+  Shape tile = getShape(anchor->getResult(0)) == shape
+                   ? getWindowTile(fusion, *fold, target)
+                   : Shape(shape.size(), 1);
+  return createTiledEmitter(
+      LoopTiling::choose(fusion, tile, target, parameters), "loop");
+}

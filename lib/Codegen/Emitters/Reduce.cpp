@@ -1,0 +1,327 @@
+//===- Reduce.cpp - Kernels whose threads share folds ---------------------===//
+//
+// Places the steps of each fold on threads, and orders the launches.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Emitters/Reduce.h"
+
+#include "Emitters/MergeThreads.h"
+
+#include "tuff/Dialect/Interfaces.h"
+
+using namespace mlir;
+using namespace tuff;
+using llvm::divideCeilSigned;
+
+namespace {
+struct SharedFold {
+  Operation *op;
+  std::unique_ptr<Fold> owner;
+  const SplittableFold &get() const { return *owner->asSplittable(); }
+};
+} // namespace
+
+static SmallVector<SharedFold> getFolds(kernel::FusionOp fusion) {
+  SmallVector<SharedFold> folds;
+  for (Operation &op : fusion.getBody().front())
+    if (std::unique_ptr<Fold> fold = Fold::get(&op))
+      folds.push_back({&op, std::move(fold)});
+  return folds;
+}
+
+std::optional<ReductionSize> ReductionSize::get(kernel::FusionOp fusion,
+                                                Parameters &parameters) {
+  SmallVector<SharedFold> folds = getFolds(fusion);
+  if (!parameters.require(!folds.empty() &&
+                              llvm::all_of(folds,
+                                           [](const SharedFold &fold) {
+                                             return fold.owner->asSplittable();
+                                           }),
+                          "a reduction or forward pooling"))
+    return std::nullopt;
+  const SharedFold &first = folds.front();
+  ReductionSize size{getVolume(getShape(first.op->getResult(0))),
+                     getVolume(first.owner->extents), 1};
+  ArrayRef<int64_t> whole = getShape(first.op->getOperand(0));
+  auto isAlike = [&](const SharedFold &fold) {
+    return fold.owner->extents == first.owner->extents &&
+           getVolume(getShape(fold.op->getResult(0))) == size.results;
+  };
+  auto isWritable = [&](Value root) {
+    return getVolume(getShape(root)) == size.results ||
+           (getShape(root) == whole && !isa<PoolingOpInterface>(first.op));
+  };
+  if (!parameters.require(llvm::all_of(folds, isAlike),
+                          "reductions over the same extents") ||
+      !parameters.require(
+          llvm::all_of(fusion.getRoots(), isWritable),
+          "results shaped like a reduction's operand or result"))
+    return std::nullopt;
+  for (Value input : fusion.getInputs())
+    size.maxVector =
+        std::max(size.maxVector,
+                 kernel::getMaxVectorWidth(cast<ShapedType>(input.getType())));
+  return size;
+}
+
+static int64_t getResultsPerWorkgroup(const ReductionLayout &layout) {
+  return layout.workgroupSize / layout.team *
+         (layout.isRow ? 1 : layout.vector);
+}
+
+/// The vectors, or single steps in a column, that each thread takes.
+static int64_t getTurns(const ReductionSize &size,
+                        const ReductionLayout &layout) {
+  return divideCeilSigned(size.steps, layout.split * layout.team *
+                                          (layout.isRow ? layout.vector : 1));
+}
+
+void ReductionLayout::chooseSplit(const ReductionSize &size,
+                                  int64_t heldElements,
+                                  const TargetInfo &target,
+                                  Parameters &parameters) {
+  // More launches pay only if threads have long loops on an idle device.
+  int64_t threads =
+      divideCeilSigned(size.results, getResultsPerWorkgroup(*this)) *
+      workgroupSize;
+  int64_t turns = getTurns(size, *this);
+  bool isHeld = turns * vector <= heldElements;
+  split = parameters.choose(
+      "split",
+      isHeld ? 1 : std::min(target.computeUnits * 2048 / threads, turns / 4), 1,
+      4096);
+  turns = getTurns(size, *this);
+  unroll = parameters.choose(
+      "unroll", turns * vector <= heldElements ? turns : 16 / vector, 1, 128);
+}
+
+namespace {
+/// One launch of a reduction.
+class ReductionKernel {
+public:
+  ReductionKernel(const LaunchSite &site, const ReductionSize &size,
+                  const ReductionLayout &layout, StringRef role, int64_t parts)
+      : launch(site, role,
+               {layout.workgroupSize,
+                divideCeilSigned(size.results, getResultsPerWorkgroup(layout)) *
+                    parts,
+                usesSubgroups(layout, site.target)}),
+        e(launch.elemental), merger(e), size(size), layout(layout) {
+    KernelBuilder &builder = launch.builder;
+    int64_t teams = layout.workgroupSize / layout.team;
+    int64_t blocks = builder.getShape().workgroupCount / parts;
+    // Neighbouring workgroups read neighbouring memory, as threads do.
+    auto [partId, block] = place(builder.getWorkgroupId(), parts, blocks);
+    auto [memberId, team] = place(builder.getThreadId(), layout.team, teams);
+    part = partId;
+    member = memberId;
+    // Spare teams repeat the last result, since they must reach the barriers.
+    int64_t width = layout.isRow ? 1 : layout.vector;
+    IndexExpr wanted = block * teams + team;
+    isNeeded = Guard::below(wanted, size.results / width);
+    for (int64_t lane = 0; lane < width; ++lane)
+      results.push_back(min(wanted, size.results / width - 1) * width + lane);
+  }
+
+  /// Takes this workgroup's share of the steps.
+  SmallVector<Scalars> run(const SharedFold &fold) {
+    SmallVector<Index> indices = getIndices(fold.op->getResult(0));
+    SmallVector<Scalars> states = start(fold);
+    forEachPass(states, [&](ArrayRef<IndexExpr> steps) {
+      for (IndexExpr step : steps)
+        for (auto [index, state] : llvm::zip_equal(indices, states))
+          state = fold.get().step(e, state, index,
+                                  unflatten(step, fold.owner->extents),
+                                  Guard::below(step, size.steps));
+    });
+    merger.merge(fold.get(), states, getTeam());
+    return states;
+  }
+
+  /// Leaves `states` in scratch, one tensor for each of their scalars.
+  void writePartials(ArrayRef<Scalars> states) {
+    for (auto [place, scalar] : llvm::enumerate(states.front())) {
+      SmallVector<ElementWrite> writes;
+      for (auto [result, state] : llvm::zip_equal(results, states))
+        writes.push_back({getPartialOffset(result, part), state[place],
+                          isNeeded & Guard::below(member, 1)});
+      launch.access.write(launch.access.addResult(RankedTensorType::get(
+                              size.results * layout.split, scalar.getType())),
+                          writes);
+    }
+  }
+
+  /// Merges what writePartials() left in an earlier launch.
+  SmallVector<Scalars> readPartials(const SharedFold &fold,
+                                    ArrayRef<Value> partials) {
+    SmallVector<Scalars> empty = start(fold), states = empty;
+    loopOverStates(
+        e.builder, e.constant(divideCeilSigned(layout.split, layout.team)),
+        states, [&](IndexExpr turn) {
+          IndexExpr source = turn * layout.team + member;
+          for (auto [result, state, none] :
+               llvm::zip_equal(results, states, empty)) {
+            Scalars partial;
+            for (auto [tensor, identity] : llvm::zip_equal(partials, none))
+              partial.push_back(e.builder.select(
+                  Guard::below(source, layout.split),
+                  launch.access.read(tensor, getPartialOffset(result, source)),
+                  identity));
+            state = fold.get().merge(e, state, partial);
+          }
+        });
+    merger.merge(fold.get(), states, getTeam());
+    return states;
+  }
+
+  /// Makes the fold's results known to all that follows.
+  void finish(const SharedFold &fold, ArrayRef<Scalars> states) {
+    for (auto [index, state] :
+         llvm::zip_equal(getIndices(fold.op->getResult(0)), states))
+      e.define(fold.op->getResults(), index,
+               fold.get().finish(e, state, index));
+  }
+
+  void writeResults(kernel::FusionOp fusion, const SharedFold &anchor) {
+    for (auto [root, buffer] :
+         llvm::zip_equal(fusion.getRoots(), launch.addFusionResults())) {
+      if (getVolume(getShape(root)) == size.results) {
+        Guard isWriter =
+            isNeeded & Guard::below(member, 1) & Guard::below(part, 1);
+        launch.writeRoot(root, buffer, getIndices(root),
+                         SmallVector<Guard>(results.size(), isWriter));
+        continue;
+      }
+      forEachPass({}, [&](ArrayRef<IndexExpr> steps) {
+        SmallVector<Index> indices;
+        SmallVector<Guard> guards;
+        for (IndexExpr step : steps) {
+          for (const Index &result : getIndices(anchor.op->getResult(0))) {
+            indices.push_back(anchor.get().locate(
+                result, unflatten(step, anchor.owner->extents)));
+            guards.push_back(isNeeded & Guard::below(step, size.steps));
+          }
+        }
+        launch.writeRoot(root, buffer, indices, guards);
+      });
+    }
+  }
+
+  Launch launch;
+
+private:
+  static bool usesSubgroups(const ReductionLayout &layout,
+                            const TargetInfo &target) {
+    int64_t stride = layout.isRow ? 1 : layout.workgroupSize / layout.team;
+    return layout.team > 1 && stride < target.subgroupSize &&
+           layout.workgroupSize % target.subgroupSize == 0;
+  }
+
+  Team getTeam() const {
+    return {layout.team, layout.isRow ? 1 : layout.workgroupSize / layout.team};
+  }
+
+  /// Splits an id into its coordinates along the steps and along the results.
+  std::pair<IndexExpr, IndexExpr> place(IndexExpr id, int64_t alongSteps,
+                                        int64_t alongResults) const {
+    if (layout.isRow)
+      return {mod(id, alongSteps), floorDiv(id, alongSteps)};
+    return {floorDiv(id, alongResults), mod(id, alongResults)};
+  }
+
+  IndexExpr getPartialOffset(IndexExpr result, IndexExpr source) const {
+    return layout.isRow ? result * layout.split + source
+                        : source * size.results + result;
+  }
+
+  SmallVector<Index> getIndices(Value tensor) const {
+    return llvm::map_to_vector(results, [&](IndexExpr result) {
+      return unflatten(result, getShape(tensor));
+    });
+  }
+
+  SmallVector<Scalars> start(const SharedFold &fold) {
+    return llvm::map_to_vector(
+        getIndices(fold.op->getResult(0)),
+        [&](const Index &index) { return fold.get().start(e, index); });
+  }
+
+  /// Loops over this thread's steps, some of which may lie past the end.
+  void forEachPass(MutableArrayRef<Scalars> states,
+                   function_ref<void(ArrayRef<IndexExpr>)> body) {
+    int64_t turns = getTurns(size, layout),
+            width = layout.isRow ? layout.vector : 1;
+    if (turns == 0)
+      return;
+    int64_t passes = divideCeilSigned(turns, layout.unroll);
+    int64_t unroll = divideCeilSigned(turns, passes);
+    loopOverStates(e.builder, e.constant(passes), states, [&](IndexExpr pass) {
+      SmallVector<IndexExpr> steps;
+      for (int64_t turn = 0; turn < unroll; ++turn)
+        for (int64_t lane = 0; lane < width; ++lane)
+          steps.push_back(
+              (((part * passes + pass) * unroll + turn) * layout.team +
+               member) *
+                  width +
+              lane);
+      body(steps);
+    });
+  }
+
+  Elemental &e;
+  ThreadMerger merger;
+  const ReductionSize &size;
+  const ReductionLayout &layout;
+  /// This workgroup among those of a split, and this thread in its team.
+  IndexExpr part, member;
+  /// This thread's result elements, in row-major order.
+  SmallVector<IndexExpr> results;
+  Guard isNeeded;
+};
+
+struct ReductionEmitter final : Emitter {
+  ReductionEmitter(const ReductionSize &size, const ReductionLayout &layout)
+      : size(size), layout(layout) {}
+
+  FailureOr<Scalars> emit(const LaunchSite &site) const override {
+    kernel::FusionOp fusion = site.fusion;
+    SmallVector<SharedFold> folds = getFolds(fusion);
+    SmallVector<Scalars> partials;
+    auto resume = [&](ReductionKernel &kernel) {
+      for (auto [fold, tensors] : llvm::zip(folds, partials))
+        kernel.finish(fold, kernel.readPartials(fold, tensors));
+    };
+
+    while (layout.split > 1 && partials.size() < folds.size()) {
+      ReductionKernel kernel(site, size, layout, "partial", layout.split);
+      resume(kernel);
+      kernel.writePartials(kernel.run(folds[partials.size()]));
+      FailureOr<Scalars> tensors = kernel.launch.finish();
+      if (failed(tensors))
+        return failure();
+      partials.push_back(*tensors);
+    }
+
+    bool broadcastsBack = llvm::any_of(fusion.getRoots(), [&](Value root) {
+      return getVolume(getShape(root)) != size.results;
+    });
+    ReductionKernel kernel(site, size, layout, layout.isRow ? "row" : "column",
+                           broadcastsBack ? layout.split : 1);
+    resume(kernel);
+    for (const SharedFold &fold : ArrayRef(folds).drop_front(partials.size()))
+      kernel.finish(fold, kernel.run(fold));
+    kernel.writeResults(fusion, folds.front());
+    return kernel.launch.finish();
+  }
+
+  ReductionSize size;
+  ReductionLayout layout;
+};
+} // namespace
+
+std::unique_ptr<Emitter>
+tuff::createReductionEmitter(const ReductionSize &size,
+                             const ReductionLayout &layout) {
+  return std::make_unique<ReductionEmitter>(size, layout);
+}

@@ -1,0 +1,52 @@
+//===- Reduce.h - Kernels whose threads share folds -----------------------===//
+//
+// What the row and column schedules have in common. A team of threads runs the
+// fusion's folds one after another, and then writes the results: those of the
+// folds' own shape, and those that broadcast them back, as softmax does.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TUFF_LIB_CODEGEN_EMITTERS_REDUCE_H
+#define TUFF_LIB_CODEGEN_EMITTERS_REDUCE_H
+
+#include "Emitters/Emitter.h"
+
+namespace tuff {
+
+/// How many result elements a fusion's folds have, and how many steps each.
+struct ReductionSize {
+  /// Fails, having told `parameters` why, unless threads can share the folds.
+  static std::optional<ReductionSize> get(kernel::FusionOp fusion,
+                                          Parameters &parameters);
+
+  int64_t results, steps;
+  /// The widest vector of any input.
+  int64_t maxVector;
+};
+
+struct ReductionLayout {
+  /// Chooses `split` and `unroll`, once all else is set. A thread keeps up to
+  /// `heldElements` in registers, and then reads its operands only once.
+  void chooseSplit(const ReductionSize &size, int64_t heldElements,
+                   const TargetInfo &target, Parameters &parameters);
+
+  /// Whether neighbouring threads, and the lanes of a vector, take neighbouring
+  /// steps of one result, or the same step of neighbouring results.
+  bool isRow;
+  int64_t workgroupSize;
+  /// The threads that share one result element.
+  int64_t team;
+  int64_t vector;
+  /// The workgroups that share one result element. Above 1, each fold is a
+  /// launch that leaves partial states, which later launches merge.
+  int64_t split = 1;
+  /// The vectors that a thread takes in one pass of its loop.
+  int64_t unroll = 1;
+};
+
+std::unique_ptr<Emitter> createReductionEmitter(const ReductionSize &size,
+                                                const ReductionLayout &layout);
+
+} // namespace tuff
+
+#endif // TUFF_LIB_CODEGEN_EMITTERS_REDUCE_H

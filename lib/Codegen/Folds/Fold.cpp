@@ -1,0 +1,55 @@
+//===- Fold.cpp - Ops that combine many elements into one -----------------===//
+//
+// What the folds of all families share.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Folds/Fold.h"
+
+using namespace mlir;
+using namespace tuff;
+
+std::unique_ptr<Fold> Fold::get(Operation *op) {
+  for (auto *getFamilyFold :
+       {getReductionFold, getPoolingFold, getConvolutionFold}) {
+    if (std::unique_ptr<Fold> fold = getFamilyFold(op)) {
+      // A family gives the periods of the trailing axes alone.
+      size_t rank = getShape(op->getResult(0)).size();
+      fold->periods.insert(fold->periods.begin(), rank - fold->periods.size(),
+                           1);
+      return fold;
+    }
+  }
+  return nullptr;
+}
+
+Scalars tuff::addIf(Elemental &e, const Scalars &state, const Guard &live,
+                    Value term) {
+  if (live.isNever())
+    return state;
+  return {e.builder.apply(ScalarOp::AddF, state[0],
+                          e.builder.select(live, term, e.builder.real(0)))};
+}
+
+void tuff::loopOverStates(KernelBuilder &builder, IndexExpr count,
+                          MutableArrayRef<Scalars> states,
+                          function_ref<void(IndexExpr)> body) {
+  auto pack = [&] {
+    Scalars all;
+    for (const Scalars &state : states)
+      llvm::append_range(all, state);
+    return all;
+  };
+  auto unpack = [&](const Scalars &all) {
+    const Value *next = all.begin();
+    for (Scalars &state : states)
+      for (Value &value : state)
+        value = *next++;
+  };
+  unpack(
+      builder.loop(count, pack(), [&](IndexExpr counter, const Scalars &all) {
+        unpack(all);
+        body(counter);
+        return pack();
+      }));
+}

@@ -1,0 +1,80 @@
+//===- Fold.h - Ops that combine many elements into one -------------------===//
+//
+// A fold says how one result element is built up step by step, and leaves the
+// rest to the schedule: which thread takes which step, and what is unrolled.
+// Reductions, pooling, its gradients and direct convolution are all folds.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TUFF_LIB_CODEGEN_FOLDS_FOLD_H
+#define TUFF_LIB_CODEGEN_FOLDS_FOLD_H
+
+#include "Elemental.h"
+
+#include <memory>
+
+namespace tuff {
+
+class SplittableFold;
+
+class Fold {
+public:
+  virtual ~Fold() = default;
+
+  /// Null if `op` is no fold.
+  static std::unique_ptr<Fold> get(mlir::Operation *op);
+
+  /// The state before any step, for the result element at `result`.
+  virtual Scalars start(Elemental &e, const Index &result) const {
+    return {e.builder.real(0)};
+  }
+  /// Takes in the step at `position` if `live` holds. One state sees its
+  /// positions in rising order.
+  virtual Scalars step(Elemental &e, const Scalars &state, const Index &result,
+                       const Index &position, const Guard &live) const = 0;
+  /// Gives one element for each result of the op.
+  virtual Scalars finish(Elemental &e, const Scalars &state,
+                         const Index &result) const {
+    return state;
+  }
+
+  virtual const SplittableFold *asSplittable() const { return nullptr; }
+
+  /// The positions that each result element steps through.
+  Shape extents;
+  /// For each axis of the result, the period with which elements repeat their
+  /// pattern of steps. A thread that owns whole periods knows its steps ahead.
+  Shape periods;
+};
+
+/// A fold over its op's first operand whose steps can be shared among threads.
+class SplittableFold : public Fold {
+public:
+  /// The operand's element that a step reads.
+  virtual Index locate(const Index &result, const Index &position) const = 0;
+  /// Joins two states, to the same effect in either order.
+  virtual Scalars merge(Elemental &e, const Scalars &a,
+                        const Scalars &b) const = 0;
+
+  const SplittableFold *asSplittable() const final { return this; }
+
+  /// Whether successive steps, not successive results, are close in memory.
+  bool runsAlongRows = true;
+};
+
+std::unique_ptr<Fold> getReductionFold(mlir::Operation *op);
+std::unique_ptr<Fold> getPoolingFold(mlir::Operation *op);
+std::unique_ptr<Fold> getConvolutionFold(mlir::Operation *op);
+
+/// Adds `term` to a state that is one sum, if `live` holds.
+Scalars addIf(Elemental &e, const Scalars &state, const Guard &live,
+              mlir::Value term);
+
+/// Runs `body`, which updates `states` in place, `count` times.
+void loopOverStates(KernelBuilder &builder, IndexExpr count,
+                    llvm::MutableArrayRef<Scalars> states,
+                    llvm::function_ref<void(IndexExpr)> body);
+
+} // namespace tuff
+
+#endif // TUFF_LIB_CODEGEN_FOLDS_FOLD_H

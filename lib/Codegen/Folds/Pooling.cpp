@@ -1,0 +1,298 @@
+//===- Pooling.cpp - Pooling and its gradients ----------------------------===//
+//
+// A forward fold steps through a window. A backward fold steps through the
+// windows over an input element and gathers from them, so it needs neither
+// atomics nor a zeroed result, and gives the same bits every run.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Folds/Fold.h"
+#include "Folds/WindowAxis.h"
+
+#include <limits>
+#include <numeric>
+
+using namespace mlir;
+using namespace tuff;
+
+namespace {
+/// An element that a step visits, if `exists` holds.
+struct Visit {
+  Index index;
+  Guard exists;
+};
+
+/// Where the windows of a pooling op lie.
+class Windows {
+public:
+  explicit Windows(PoolingOpInterface op)
+      : op(op), axes(WindowAxis::getAll(op.getWindow())),
+        rank(op.getSpatialRank()),
+        isAdaptive(op.getPoolKind() == PoolKind::Adaptive) {
+    ArrayRef<int64_t> operand = getShape(op->getOperand(0)).take_back(rank);
+    ArrayRef<int64_t> result = getShape(op->getResult(0)).take_back(rank);
+    input = op.isBackward() ? result : operand;
+    output = op.isBackward() ? operand : result;
+  }
+
+  Shape getWindowExtents() const {
+    return mapAxes([&](size_t i) {
+      return isAdaptive ? getLongestSpan(output[i], input[i]) : axes[i].kernel;
+    });
+  }
+  Shape getCoverExtents() const {
+    return mapAxes([&](size_t i) {
+      return isAdaptive ? getLongestSpan(input[i], output[i])
+                        : axes[i].getMaxCovers();
+    });
+  }
+  Shape getInputPeriods() const {
+    return mapAxes([&](size_t i) { return isAdaptive ? 1 : axes[i].stride; });
+  }
+
+  /// The input element under tap `taps` of the window at `window`.
+  Visit getElement(const Index &window, const Index &taps) const {
+    Visit visit{window};
+    for (auto [i, at] : llvm::enumerate(getSpatial(visit.index))) {
+      if (isAdaptive) {
+        at = stepThroughSpan(at, taps[i], output[i], input[i], visit.exists);
+      } else {
+        at = axes[i].getPosition(at, taps[i]);
+        visit.exists &= Guard::within(at, input[i]);
+      }
+    }
+    return visit;
+  }
+
+  /// One of the windows over the input element at `element`.
+  Visit getCover(const Index &element, const Index &numbers) const {
+    Visit visit{element};
+    for (auto [i, at] : llvm::enumerate(getSpatial(visit.index))) {
+      if (isAdaptive) {
+        at = stepThroughSpan(at, numbers[i], input[i], output[i], visit.exists);
+      } else {
+        WindowAxis::Cover cover = axes[i].getCover(at, numbers[i]);
+        at = cover.window;
+        visit.exists &= cover.exists & Guard::within(at, output[i]);
+      }
+    }
+    return visit;
+  }
+
+  /// The first tap of `window` that is not in the leading padding.
+  Index getFirstTaps(const Index &window) const {
+    Index taps;
+    for (auto [axis, at] :
+         llvm::zip_equal(axes, ArrayRef(window).take_back(rank)))
+      taps.push_back(
+          ceilDiv(max(axis.padding - at * axis.stride, 0), axis.dilation));
+    return taps;
+  }
+
+  /// What max pooling calls the index of `element`: its offset in its plane.
+  IndexExpr getPlaneOffset(const Index &element) const {
+    return flatten(element.front().context(), ArrayRef(element).take_back(rank),
+                   input);
+  }
+
+  /// What an average over `window` is divided by.
+  Value getDivisor(Elemental &e, const Index &window) const {
+    PoolingOpInterface pool = op;
+    if (std::optional<int64_t> fixed = pool.getFixedDivisor())
+      return e.builder.real(static_cast<float>(*fixed));
+    IndexExpr count = e.constant(1);
+    for (auto [i, at] : llvm::enumerate(ArrayRef(window).take_back(rank)))
+      count = count * (isAdaptive ? countSpan(at, output[i], input[i])
+                                  : countWindow(at, axes[i], input[i],
+                                                pool.countsPadding()));
+    if (std::optional<int64_t> constant = count.asConstant())
+      return e.builder.real(static_cast<float>(*constant));
+    return e.builder.apply(ScalarOp::IntToFloat, e.builder.emit(count));
+  }
+
+private:
+  Shape mapAxes(function_ref<int64_t(size_t)> function) const {
+    return llvm::map_to_vector<6>(llvm::seq(rank), function);
+  }
+  MutableArrayRef<IndexExpr> getSpatial(Index &index) const {
+    return MutableArrayRef(index).take_back(rank);
+  }
+
+  // Cell `at` of `from` overlaps the cells of `to` in [floor(at * to / from),
+  // ceil((at + 1) * to / from)). That span is an adaptive window, and with the
+  // extents swapped it is the windows over an element.
+  static int64_t getLongestSpan(int64_t from, int64_t to) {
+    return to == 0
+               ? 0
+               : llvm::divideCeilSigned(from - std::gcd(from, to) + to, from);
+  }
+  static IndexExpr countSpan(IndexExpr at, int64_t from, int64_t to) {
+    int64_t common = std::gcd(from, to);
+    return ceilDiv(mod(at * (to / common), from / common) + to / common,
+                   from / common);
+  }
+  static IndexExpr stepThroughSpan(IndexExpr at, IndexExpr step, int64_t from,
+                                   int64_t to, Guard &exists) {
+    exists &= Guard::nonNegative(countSpan(at, from, to) - 1 - step);
+    return floorDiv(at * to, from) + step;
+  }
+
+  /// What ceil_mode adds past the padding never counts. The ends are clamped
+  /// too, which keeps the count positive for windows that do not exist.
+  static IndexExpr countWindow(IndexExpr at, const WindowAxis &axis,
+                               int64_t extent, bool countsPadding) {
+    IndexExpr begin = at * axis.stride - axis.padding;
+    IndexExpr end = min(begin + axis.kernel,
+                        extent + (countsPadding ? axis.paddingEnd : 0));
+    return max(end - (countsPadding ? begin : max(begin, 0)), 1);
+  }
+
+  PoolingOpInterface op;
+  SmallVector<WindowAxis, 3> axes;
+  size_t rank;
+  bool isAdaptive;
+  ArrayRef<int64_t> input, output;
+};
+
+class ForwardPool : public SplittableFold {
+public:
+  explicit ForwardPool(PoolingOpInterface op)
+      : windows(op), input(op->getOperand(0)) {
+    extents = windows.getWindowExtents();
+  }
+
+  Index locate(const Index &result, const Index &position) const final {
+    return windows.getElement(result, position).index;
+  }
+
+protected:
+  Windows windows;
+  Value input;
+};
+
+class AveragePool final : public ForwardPool {
+public:
+  using ForwardPool::ForwardPool;
+
+  Scalars step(Elemental &e, const Scalars &state, const Index &result,
+               const Index &position, const Guard &live) const override {
+    Visit element = windows.getElement(result, position);
+    return addIf(e, state, live & element.exists, e.emit(input, element.index));
+  }
+
+  Scalars merge(Elemental &e, const Scalars &a,
+                const Scalars &b) const override {
+    return addIf(e, a, Guard(), b[0]);
+  }
+
+  Scalars finish(Elemental &e, const Scalars &state,
+                 const Index &result) const override {
+    return {e.builder.apply(ScalarOp::DivF, state[0],
+                            windows.getDivisor(e, result))};
+  }
+};
+
+/// The state is the best value and its offset from the window's corner, which
+/// for an unrolled step is a constant. The first maximum wins, or the last NaN.
+class MaxPool final : public ForwardPool {
+public:
+  using ForwardPool::ForwardPool;
+
+  Scalars start(Elemental &e, const Index &result) const override {
+    return {getLowest(e), getOffset(e, result, windows.getFirstTaps(result))};
+  }
+
+  Scalars step(Elemental &e, const Scalars &state, const Index &result,
+               const Index &position, const Guard &live) const override {
+    Visit element = windows.getElement(result, position);
+    Value value = e.builder.select(live & element.exists,
+                                   e.emit(input, element.index), getLowest(e));
+    return choose(e, e.math.beats(value, state[0]),
+                  {value, getOffset(e, result, position)}, state);
+  }
+
+  Scalars merge(Elemental &e, const Scalars &a,
+                const Scalars &b) const override {
+    Value isInOrder = e.builder.apply(ScalarOp::LessS, a[1], b[1]);
+    Scalars earlier = choose(e, isInOrder, a, b),
+            later = choose(e, isInOrder, b, a);
+    return choose(e, e.math.beats(later[0], earlier[0]), later, earlier);
+  }
+
+  Scalars finish(Elemental &e, const Scalars &state,
+                 const Index &result) const override {
+    Value index = e.builder.apply(
+        ScalarOp::AddI, e.builder.emit(getCorner(e, result)), state[1]);
+    return {state[0], index};
+  }
+
+private:
+  static Value getLowest(Elemental &e) {
+    return e.builder.real(-std::numeric_limits<float>::infinity());
+  }
+
+  static Scalars choose(Elemental &e, Value condition, const Scalars &a,
+                        const Scalars &b) {
+    return {e.builder.apply(ScalarOp::Select, condition, a[0], b[0]),
+            e.builder.apply(ScalarOp::Select, condition, a[1], b[1])};
+  }
+
+  IndexExpr getCorner(Elemental &e, const Index &result) const {
+    return windows.getPlaneOffset(
+        locate(result, Index(extents.size(), e.constant(0))));
+  }
+
+  Value getOffset(Elemental &e, const Index &result, const Index &taps) const {
+    return e.builder.emit(windows.getPlaneOffset(locate(result, taps)) -
+                          getCorner(e, result));
+  }
+};
+
+class BackwardPool final : public Fold {
+public:
+  explicit BackwardPool(PoolingOpInterface op)
+      : windows(op), gradient(op->getOperand(0)) {
+    extents = windows.getCoverExtents();
+    periods = windows.getInputPeriods();
+    if (op.getPoolKind() == PoolKind::Max)
+      indices = op->getOperand(2);
+  }
+
+  Scalars step(Elemental &e, const Scalars &state, const Index &result,
+               const Index &position, const Guard &live) const override {
+    Visit window = windows.getCover(result, position);
+    if (window.exists.isNever())
+      return state;
+    KernelBuilder &builder = e.builder;
+    Value share = e.emit(gradient, window.index);
+    if (!indices)
+      return addIf(e, state, live & window.exists,
+                   builder.apply(ScalarOp::DivF, share,
+                                 windows.getDivisor(e, window.index)));
+
+    Value named =
+        builder.select(live & window.exists, e.emit(indices, window.index),
+                       builder.integer(-1));
+    Value isNamed = builder.apply(ScalarOp::EqualI, named,
+                                  builder.emit(windows.getPlaneOffset(result)));
+    return {builder.apply(ScalarOp::Select, isNamed,
+                          builder.apply(ScalarOp::AddF, state[0], share),
+                          state[0])};
+  }
+
+private:
+  Windows windows;
+  Value gradient, indices;
+};
+} // namespace
+
+std::unique_ptr<Fold> tuff::getPoolingFold(Operation *op) {
+  auto pool = dyn_cast<PoolingOpInterface>(op);
+  if (!pool)
+    return nullptr;
+  if (pool.isBackward())
+    return std::make_unique<BackwardPool>(pool);
+  if (pool.getPoolKind() == PoolKind::Max)
+    return std::make_unique<MaxPool>(pool);
+  return std::make_unique<AveragePool>(pool);
+}

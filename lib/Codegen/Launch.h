@@ -1,0 +1,61 @@
+//===- Launch.h - One kernel in the making --------------------------------===//
+//
+// Ties together what an emitter needs to write a kernel for a fusion, and adds
+// the finished kernel and its dispatch to the program.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TUFF_LIB_CODEGEN_LAUNCH_H
+#define TUFF_LIB_CODEGEN_LAUNCH_H
+
+#include "Elemental.h"
+
+#include "tuff/Target/TargetInfo.h"
+
+namespace tuff {
+
+/// The place in the program where a fusion's launches go.
+struct LaunchSite {
+  kernel::FusionOp fusion;
+  const TargetInfo &target;
+  mlir::SymbolTable &symbols;
+};
+
+struct LaunchSize {
+  int64_t workgroupSize;
+  int64_t workgroupCount;
+  bool usesSubgroups = false;
+};
+
+class Launch {
+public:
+  /// `role` ends the kernel's name, as in `conv_transpose2d_phases`.
+  Launch(const LaunchSite &site, llvm::StringRef role, const LaunchSize &size);
+
+  /// Adds the fusion's results to the launch, and returns their buffers.
+  Scalars addFusionResults();
+
+  /// Computes `root`, a result of the fusion, at `indices`, and writes each
+  /// element whose guard holds to `buffer`.
+  void writeRoot(mlir::Value root, mlir::Value buffer,
+                 llvm::ArrayRef<Index> indices, llvm::ArrayRef<Guard> guards);
+
+  /// writeRoot() for all of the fusion's results, which have one shape.
+  void writeRoots(llvm::ArrayRef<mlir::Value> buffers,
+                  llvm::ArrayRef<Index> indices, llvm::ArrayRef<Guard> guards);
+
+  /// Returns the tensors that the launch writes, or fails with an error if the
+  /// kernel is beyond the target's limits.
+  mlir::FailureOr<Scalars> finish();
+
+  KernelBuilder builder;
+  TensorAccess access;
+  Elemental elemental;
+
+private:
+  LaunchSite site;
+};
+
+} // namespace tuff
+
+#endif // TUFF_LIB_CODEGEN_LAUNCH_H

@@ -1,0 +1,75 @@
+//===- Parameters.cpp - The numbers of a schedule -------------------------===//
+//
+// Merges pinned values with the heuristic's, and reports the first bad one.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Parameters.h"
+
+#include "mlir/IR/Diagnostics.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace tuff;
+
+bool Parameters::require(bool holds, const Twine &rule) {
+  if (!holds && !std::exchange(hasFailed, true))
+    emitError(loc) << "schedule '" << schedule << "' expects " << rule;
+  return holds;
+}
+
+Shape Parameters::chooseList(StringRef name, ArrayRef<int64_t> preferred,
+                             int64_t min, int64_t max) {
+  Shape values(preferred);
+  if (auto list = pinned ? pinned.getAs<DenseI64ArrayAttr>(name) : nullptr) {
+    ArrayRef<int64_t> given = list;
+    auto isAllowed = [&](int64_t value) {
+      return require(value >= min && value <= max,
+                     name + " in [" + Twine(min) + ", " + Twine(max) +
+                         "], but got " + Twine(value));
+    };
+    if (require(given.size() <= values.size(),
+                name + " to have a length of at most " + Twine(values.size()) +
+                    ", but got " + Twine(given.size())) &&
+        llvm::all_of(given, isAllowed))
+      llvm::copy(given, values.end() - given.size());
+  }
+  chosen.set(name, DenseI64ArrayAttr::get(loc.getContext(), values));
+  return values;
+}
+
+int64_t Parameters::choose(StringRef name, int64_t preferred, int64_t min,
+                           int64_t max) {
+  return chooseList(name, std::clamp(preferred, min, max), min, max).front();
+}
+
+int64_t Parameters::choosePowerOfTwo(StringRef name, int64_t preferred,
+                                     int64_t min, int64_t max) {
+  auto top = static_cast<int64_t>(llvm::bit_floor<uint64_t>(max));
+  preferred =
+      std::clamp(static_cast<int64_t>(llvm::PowerOf2Ceil(preferred)), min, top);
+  int64_t value = choose(name, preferred, min, top);
+  return require(llvm::isPowerOf2_64(value),
+                 name + " to be a power of two, but got " + Twine(value))
+             ? value
+             : preferred;
+}
+
+FailureOr<ScheduleAttr> Parameters::finish() {
+  std::string names =
+      llvm::join(llvm::map_range(chosen,
+                                 [](NamedAttribute entry) {
+                                   return entry.getName().getValue();
+                                 }),
+                 ", ");
+  for (NamedAttribute entry :
+       pinned ? pinned.getValue() : ArrayRef<NamedAttribute>())
+    require(chosen.get(entry.getName()) != nullptr,
+            "a parameter among " + names + ", but got '" +
+                entry.getName().getValue() + "'");
+  if (hasFailed)
+    return failure();
+  MLIRContext *context = loc.getContext();
+  return ScheduleAttr::get(context, StringAttr::get(context, schedule),
+                           chosen.getDictionary(context));
+}

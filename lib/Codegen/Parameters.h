@@ -1,0 +1,53 @@
+//===- Parameters.h - The numbers of a schedule ---------------------------===//
+//
+// An emitter asks for each parameter with its heuristic's choice in hand, and
+// gets the pinned value instead if there is one. So one piece of code chooses,
+// completes and checks a schedule.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TUFF_LIB_CODEGEN_PARAMETERS_H
+#define TUFF_LIB_CODEGEN_PARAMETERS_H
+
+#include "tuff/Dialect/Attributes.h"
+#include "tuff/Index/IndexMap.h"
+
+#include "mlir/IR/Location.h"
+#include "mlir/IR/OperationSupport.h"
+
+namespace tuff {
+
+class Parameters {
+public:
+  /// `pinned` may be null.
+  Parameters(mlir::Location loc, llvm::StringRef schedule,
+             mlir::DictionaryAttr pinned)
+      : loc(loc), schedule(schedule), pinned(pinned) {}
+
+  // A pinned value that breaks the rule is reported, and `preferred` returned.
+
+  int64_t choose(llvm::StringRef name, int64_t preferred, int64_t min,
+                 int64_t max);
+  int64_t choosePowerOfTwo(llvm::StringRef name, int64_t preferred, int64_t min,
+                           int64_t max);
+  /// A pinned list that is shorter replaces the end of `preferred`.
+  Shape chooseList(llvm::StringRef name, llvm::ArrayRef<int64_t> preferred,
+                   int64_t min, int64_t max);
+
+  /// Reports that the schedule expects `rule`, unless it `holds`.
+  bool require(bool holds, const llvm::Twine &rule);
+
+  /// Fails if a rule was broken, or a pinned parameter never asked for.
+  mlir::FailureOr<ScheduleAttr> finish();
+
+private:
+  mlir::Location loc;
+  llvm::StringRef schedule;
+  mlir::DictionaryAttr pinned;
+  mlir::NamedAttrList chosen;
+  bool hasFailed = false;
+};
+
+} // namespace tuff
+
+#endif // TUFF_LIB_CODEGEN_PARAMETERS_H

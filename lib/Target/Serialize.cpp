@@ -1,0 +1,68 @@
+//===- Serialize.cpp - Kernels as SPIR-V binaries -------------------------===//
+//
+// No kernel reaches a driver without passing the validator.
+//
+//===----------------------------------------------------------------------===//
+
+#include "tuff/Target/Serialize.h"
+
+#include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
+#include "mlir/Target/SPIRV/Serialization.h"
+#include "spirv-tools/libspirv.hpp"
+
+using namespace mlir;
+using namespace tuff;
+
+static constexpr StringLiteral kNeedsAttr = "tuff_kernel.needs";
+static constexpr std::pair<StringLiteral, int64_t KernelNeeds::*> kCounts[] = {
+    {"bindings", &KernelNeeds::bindingCount},
+    {"workgroup_size", &KernelNeeds::workgroupSize},
+    {"workgroup_memory", &KernelNeeds::workgroupMemory},
+    {"subgroup_size", &KernelNeeds::subgroupSize}};
+
+void tuff::addSpirvDialect(DialectRegistry &registry) {
+  registry.insert<spirv::SPIRVDialect>();
+}
+
+void KernelNeeds::attachTo(Operation *module) const {
+  Builder builder(module);
+  NamedAttrList entries;
+  for (auto [name, member] : kCounts)
+    entries.set(name, builder.getI64IntegerAttr(this->*member));
+  entries.set("features", builder.getStrArrayAttr(SmallVector<StringRef>(
+                              features.begin(), features.end())));
+  module->setAttr(kNeedsAttr, builder.getDictionaryAttr(entries));
+}
+
+FailureOr<KernelNeeds> KernelNeeds::readFrom(Operation *module) {
+  auto entries = module->getAttrOfType<DictionaryAttr>(kNeedsAttr);
+  if (!entries)
+    return module->emitOpError("is not a converted kernel");
+  KernelNeeds needs;
+  for (auto [name, member] : kCounts)
+    needs.*member = entries.getAs<IntegerAttr>(name).getInt();
+  for (StringRef feature :
+       entries.getAs<ArrayAttr>("features").getAsValueRange<StringAttr>())
+    needs.features.push_back(feature.str());
+  return needs;
+}
+
+FailureOr<std::vector<uint32_t>> tuff::serializeKernel(Operation *module) {
+  SmallVector<uint32_t, 0> words;
+  if (failed(spirv::serialize(cast<spirv::ModuleOp>(module), words)))
+    return failure();
+
+  std::string complaint;
+  spvtools::SpirvTools validator(SPV_ENV_VULKAN_1_2);
+  validator.SetMessageConsumer(
+      [&](spv_message_level_t, const char *, const spv_position_t &,
+          const char *message) { complaint += message; });
+  spvtools::ValidatorOptions options;
+  options.SetFriendlyNames(false);
+  if (!validator.Validate(words.data(), words.size(), options))
+    return emitError(module->getLoc())
+           << "internal error: the kernel for this op is invalid SPIR-V: "
+           << complaint;
+  return std::vector<uint32_t>(words.begin(), words.end());
+}

@@ -1,0 +1,103 @@
+//===- TargetInfo.cpp - Reads device descriptions -------------------------===//
+//
+// Reduces a description to what code generation asks of it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "tuff/Target/TargetInfo.h"
+
+#include "mlir/IR/Diagnostics.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+using namespace llvm;
+using namespace tuff;
+
+static constexpr int64_t kDescriptionFormat = 1;
+
+Expected<TargetInfo> TargetInfo::fromJson(StringRef text) {
+  text.consume_front("\xEF\xBB\xBF");
+  // The parser recurses, and a description is only two levels deep.
+  if (text.count('[') + text.count('{') > 256)
+    return createStringError("too many brackets for a device description");
+  Expected<json::Value> value = json::parse(text);
+  if (!value)
+    return value.takeError();
+
+  TargetInfo target;
+  const TargetInfo portable;
+  int64_t format = 0, computeUnits = 0, subgroupSize = 0;
+  std::vector<int64_t> sizes, counts;
+  std::vector<std::string> features;
+  json::Path::Root root("the description");
+  json::ObjectMapper object(*value, root);
+  if (!object || !object.map("format", format))
+    return root.getError();
+  if (format != kDescriptionFormat)
+    return createStringError("format " + Twine(format) +
+                             " is unknown; this Tuff reads format " +
+                             Twine(kDescriptionFormat));
+  if (!object.map("name", target.name) ||
+      !object.map("max_workgroup_invocations", target.maxWorkgroupSize) ||
+      !object.map("max_workgroup_size", sizes) ||
+      !object.map("max_workgroup_count", counts) ||
+      !object.map("max_workgroup_memory", target.maxWorkgroupMemory) ||
+      !object.map("max_storage_buffers", target.maxStorageBuffers) ||
+      !object.map("subgroup_size", subgroupSize) ||
+      !object.mapOptional("compute_units", computeUnits) ||
+      !object.map("features", features))
+    return root.getError();
+  if (sizes.size() != 3 || counts.size() != 3)
+    return createStringError(
+        "max_workgroup_size and max_workgroup_count need three values each");
+
+  target.maxWorkgroupSize =
+      std::min({target.maxWorkgroupSize, sizes[0], int64_t{1024}});
+  target.maxWorkgroupCountX = std::min<int64_t>(counts[0], INT32_MAX);
+  if (target.maxWorkgroupSize < portable.maxWorkgroupSize ||
+      target.maxWorkgroupCountX < portable.maxWorkgroupCountX ||
+      target.maxWorkgroupMemory < portable.maxWorkgroupMemory ||
+      target.maxStorageBuffers < portable.maxStorageBuffers)
+    return createStringError("a limit is below what Vulkan guarantees");
+  if (!isPowerOf2_64(subgroupSize) || subgroupSize > 128)
+    return createStringError(
+        "subgroup_size must be a power of two up to 128, but is " +
+        Twine(subgroupSize));
+
+  auto has = [&](std::initializer_list<StringRef> names) {
+    return all_of(names,
+                  [&](StringRef name) { return is_contained(features, name); });
+  };
+  if (has({"subgroup_shuffle", "full_subgroups"}))
+    target.subgroupSize = subgroupSize;
+  if (computeUnits > 0)
+    target.computeUnits = std::min<int64_t>(computeUnits, 4096);
+  target.hasFloat16 =
+      has({"float16", "storage16", "round_even_f16", "preserve_specials_f16"});
+  target.preservesSpecials = has({"preserve_specials_f32"});
+  return target;
+}
+
+Expected<TargetInfo> TargetInfo::fromOption(StringRef option) {
+  if (option == "portable")
+    return TargetInfo();
+  if (option.starts_with("{"))
+    return fromJson(option);
+  ErrorOr<std::unique_ptr<MemoryBuffer>> file = MemoryBuffer::getFile(option);
+  if (!file)
+    return createFileError(option, file.getError());
+  Expected<TargetInfo> target = fromJson((*file)->getBuffer());
+  if (!target)
+    return createFileError(option, target.takeError());
+  return target;
+}
+
+mlir::FailureOr<TargetInfo> tuff::loadTarget(StringRef option,
+                                             mlir::Location loc) {
+  Expected<TargetInfo> target = TargetInfo::fromOption(option);
+  if (!target)
+    return mlir::emitError(loc)
+           << "cannot use the target: " << toString(target.takeError());
+  return *target;
+}
