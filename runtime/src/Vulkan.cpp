@@ -24,6 +24,9 @@ void check(VkResult result, const char *action) {
     return failWith(TUFF_ERROR_DEVICE_LOST, "the device was lost");
   case VK_ERROR_INITIALIZATION_FAILED:
     return failWith(TUFF_ERROR_INTERNAL, "the driver failed to initialize it");
+  case VK_ERROR_UNKNOWN:
+    return failWith(TUFF_ERROR_INTERNAL,
+                    "the driver refused, giving no reason");
   case VK_ERROR_LAYER_NOT_PRESENT:
     return failWith(TUFF_ERROR_INTERNAL, "a Vulkan layer is missing");
   default:

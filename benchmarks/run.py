@@ -1,0 +1,136 @@
+"""Compares Tuff with PyTorch on one card, and prints Markdown tables.
+
+Each result is checked against PyTorch, then timed on the GPU as the median of
+replays over 150 MB of rotating inputs. PyTorch replays a CUDA graph, with
+cudnn.benchmark on and TF32 off, in the faster of its two layouts. A row that
+fails is reported at the end, and the exit status is then 1.
+"""
+
+import argparse
+import dataclasses
+import json
+import re
+import sys
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+import torch
+
+import report
+from harness import Machine, describe_failure
+from torch_side import time_best_layout
+from tuff import _native
+from tuff_side import HostMemory, Workspace, compile_row
+from workloads import Row, Workloads
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--suite", choices=["memory", "conv_transpose"])
+    parser.add_argument(
+        "--rows",
+        metavar="PATTERN",
+        default="",
+        help="run the rows whose names contain this regular expression",
+    )
+    parser.add_argument("--json", metavar="FILE", type=Path, help="also write JSON")
+    parser.add_argument(
+        "--smoke",
+        action="store_true",
+        help="test the benchmark itself, on tiny shapes and PyTorch's CPU kernels",
+    )
+    arguments = parser.parse_args()
+    try:
+        arguments.rows = re.compile(arguments.rows)
+    except re.error as error:
+        parser.error(f"--rows: {error}")
+    return arguments
+
+
+def measure(
+    machine: Machine, host: HostMemory, row: Row, module: Future[_native.Module]
+) -> report.Result:
+    types = (str(operand)[len("tensor<") : -1] for operand in row.inputs)
+    workload = ", ".join(list(types)[:2])
+    result = report.Result(
+        row.name, workload, row.extra, row.necessary_bytes, row.flops
+    )
+    # Whatever goes wrong, the rows that follow are still worth having.
+    try:
+        inputs = machine.make_inputs(row)
+        result.torch_seconds, result.torch_layout = time_best_layout(
+            machine, row, inputs
+        )
+    except Exception as error:
+        result.error = f"PyTorch: {describe_failure(error)}"
+        return result
+    try:
+        compiled = module.result()
+        calls = Workspace(machine, host, row, inputs).bind_checked(compiled)
+        result.tuff_seconds = _native.benchmark(calls)
+    except Exception as error:
+        result.error = describe_failure(error)
+    return result
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    workloads = Workloads(arguments.smoke)
+    tables = {
+        table.title: rows
+        for table in workloads.tables
+        if arguments.suite in (None, table.suite)
+        and (rows := [row for row in table.rows if arguments.rows.search(row.name)])
+    }
+    if not tables:
+        sys.exit(f"error: no row's name contains '{arguments.rows.pattern}'")
+    all_rows = [workloads.copy, *(row for rows in tables.values() for row in rows)]
+
+    machine = Machine(arguments.smoke)
+    host = HostMemory(machine, all_rows)
+    with ThreadPoolExecutor() as pool:
+        modules = {row.name: pool.submit(compile_row, machine, row) for row in all_rows}
+
+    def measure_row(row: Row) -> report.Result:
+        return measure(machine, host, row, modules.pop(row.name))
+
+    device = machine.tuff_device
+    print(f"Tuff on {device.name} ({device.driver}), channels-first and untuned.")
+    print(f"PyTorch {torch.__version__} on {machine.torch_name}.")
+    print("Pool indices are i32 in Tuff and i64 in PyTorch; GB/s counts Tuff's bytes.")
+    if arguments.smoke:
+        print("This is a smoke test: its times mean nothing.")
+    copy = measure_row(workloads.copy)
+    ceiling = report.get_ceiling(copy)
+    print(report.format_ceiling(copy), flush=True)
+    results = {}
+    for title, rows in tables.items():
+        results[title] = [measure_row(row) for row in rows]
+        print(f"\n{report.format_table(title, results[title], ceiling)}", flush=True)
+
+    everything = [copy, *(result for table in results.values() for result in table)]
+    failures = [result for result in everything if result.error]
+    for failure in failures:
+        print(f"\nFAILED {failure.name}: {failure.error}")
+    if arguments.json:
+        document = {
+            "device": json.loads(device.description),
+            "torch": {"version": torch.__version__, "device": machine.torch_name},
+            "smoke": arguments.smoke,
+            "copy": dataclasses.asdict(copy),
+            "ceiling_bytes_per_second": ceiling,
+            "tables": [
+                {
+                    "title": title,
+                    "geometric_mean": report.get_geometric_mean(table),
+                    "rows": [dataclasses.asdict(result) for result in table],
+                }
+                for title, table in results.items()
+            ],
+        }
+        arguments.json.write_text(json.dumps(document, indent=2) + "\n")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
