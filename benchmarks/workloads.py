@@ -261,8 +261,8 @@ class Workloads:
 
     def _conv_transposes(self, suffix: str, dtype: torch.dtype) -> list[Row]:
         def row(name: str, x: Shape, weight: Shape, **settings: Any) -> Row:
-            operands = (Operand(self._shape(*shape), dtype) for shape in (x, weight))
-            return _conv_transpose(name + suffix, *operands, **settings)
+            first, second = (Operand(self._shape(*s), dtype) for s in (x, weight))
+            return _conv_transpose(name + suffix, first, second, **settings)
 
         double = {"stride": 2, "padding": 1}
         return [
