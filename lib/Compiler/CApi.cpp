@@ -104,14 +104,18 @@ tuff_compiler_error *guard(function_ref<void()> work) noexcept {
   }
 }
 
+const char *exportString(StringRef text, BumpPtrAllocator &storage) {
+  // The saver ends its copy with a zero.
+  return StringSaver(storage).save(text).begin();
+}
+
 tuff_program_type exportType(mlir::Type type, BumpPtrAllocator &storage) {
   auto tensor = cast<mlir::RankedTensorType>(type);
   std::string element;
   raw_string_ostream(element) << tensor.getElementType();
   MutableArrayRef<int64_t> extents = tensor.getShape().copy(storage);
   llvm::replace(extents, mlir::ShapedType::kDynamic, int64_t{-1});
-  return {StringSaver(storage).save(element).data(), extents.size(),
-          extents.data()};
+  return {exportString(element, storage), extents.size(), extents.data()};
 }
 
 tuff_program_function exportFunction(mlir::FunctionOpInterface function,
@@ -122,9 +126,9 @@ tuff_program_function exportFunction(mlir::FunctionOpInterface function,
       exported[i] = exportType(type, storage);
     return exported;
   };
-  return {StringSaver(storage).save(function.getName()).data(),
-          function.getNumArguments(), exportTypes(function.getArgumentTypes()),
-          function.getNumResults(), exportTypes(function.getResultTypes())};
+  return {exportString(function.getName(), storage), function.getNumArguments(),
+          exportTypes(function.getArgumentTypes()), function.getNumResults(),
+          exportTypes(function.getResultTypes())};
 }
 
 ArrayRef<int64_t> getExtents(const tuff_program_type &type) {
@@ -303,10 +307,9 @@ tuff_compiler_error *tuff_program_interpret(const tuff_program *program,
         handle->program->getFunctions()[index], views));
     for (auto [i, result] : enumerate(handle->results)) {
       ArrayRef<int64_t> shape = result.getShape();
-      tuff_program_type type = {StringSaver(handle->storage)
-                                    .save(signature.results[i].element)
-                                    .data(),
-                                shape.size(), shape.data()};
+      tuff_program_type type = {
+          exportString(signature.results[i].element, handle->storage),
+          shape.size(), shape.data()};
       handle->views.push_back(
           {type, result.getBytes().data(), result.getBytes().size()});
     }

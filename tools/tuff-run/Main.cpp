@@ -124,6 +124,17 @@ void checkFileCount(StringRef flag, size_t given, StringRef noun,
                             given, flag, given == 1 ? "" : "s"));
 }
 
+uint64_t estimateHostBytes(const TensorType &type) {
+  if (isDynamic(type))
+    return 0;
+  uint64_t size = runtime::tensorSize(type);
+  if (!checkFlag && !isDeviceReference())
+    return size;
+  // The interpreter keeps a copy of its own, and computes in doubles.
+  uint64_t width = tuff_element_size(type.element);
+  return SaturatingMultiply<uint64_t>(size / width, 2 * width + sizeof(double));
+}
+
 std::vector<Tensor> prepareInputs(const Files &files,
                                   ArrayRef<TensorType> arguments,
                                   ArrayRef<TensorType> results) {
@@ -131,8 +142,7 @@ std::vector<Tensor> prepareInputs(const Files &files,
   checkFileCount("output", files.outputs.size(), "result", results.size());
   uint64_t bytes = 0;
   for (const TensorType &type : concat<const TensorType>(arguments, results))
-    if (!isDynamic(type))
-      bytes = SaturatingAdd(bytes, runtime::tensorSize(type));
+    bytes = SaturatingAdd(bytes, estimateHostBytes(type));
   requireHostMemory(bytes, "the arguments and results");
   return makeInputs(arguments, files.inputs, seed);
 }
