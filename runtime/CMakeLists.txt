@@ -8,7 +8,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
-find_package(flatbuffers REQUIRED CONFIG)
+find_package(flatbuffers REQUIRED CONFIG GLOBAL)
 find_package(Threads REQUIRED)
 find_path(TUFF_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h REQUIRED)
 find_path(TUFF_VMA_INCLUDE_DIR vk_mem_alloc.h PATH_SUFFIXES vma REQUIRED)

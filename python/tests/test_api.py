@@ -1,6 +1,7 @@
 """The package's own behaviour: arguments, tensors, devices, files and errors."""
 
 import json
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -144,6 +145,15 @@ def test_failed_save_leaves_nothing(module, tmp_path):
         with pytest.raises(tuff.Error, match="cannot write"):
             module.save(tmp_path / name)
     assert [path.name for path in tmp_path.rglob("*")] == ["folder"]
+
+
+def test_save_writes_into_a_pipe(module, tmp_path):
+    path = tmp_path / "pipe"
+    os.mkfifo(path)
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(module.save, path)
+        assert path.read_bytes().startswith(b"\x89TUFF")
+    assert path.is_fifo()
 
 
 def test_missing_file(tmp_path):

@@ -51,14 +51,8 @@ class Module(ABC):
     def save(self, path: _Path) -> None:
         """Writes a .tuff file, whole or not at all."""
         data = self._get_file()
-        final = Path(os.path.realpath(path))
-        partial = final.parent / f".tuff-{uuid.uuid4().hex}"
         try:
-            try:
-                partial.write_bytes(data)
-                partial.replace(final)
-            finally:
-                partial.unlink(missing_ok=True)
+            _write_whole(Path(path), data)
         except OSError as error:
             raise Error(f"cannot write '{path}': {error.strerror}") from error
 
@@ -114,6 +108,20 @@ class _ReferenceModule(Module):
 
     def _get_file(self) -> bytes:
         return self._program.compile(_get_targets(self._target, None))
+
+
+def _write_whole(path: Path, data: bytes) -> None:
+    if path.exists() and not path.is_file():
+        # A rename would replace a pipe or a device, not write to it.
+        path.write_bytes(data)
+        return
+    path = Path(os.path.realpath(path))
+    partial = path.with_name(f".tuff-{uuid.uuid4().hex}")
+    try:
+        partial.write_bytes(data)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def _get_targets(target: _Path | None, device: _native.Device | None) -> list[str]:

@@ -12,8 +12,6 @@
 
 using namespace tuff::impl;
 
-// NOLINTBEGIN(readability-identifier-naming): these names are the C API's.
-
 struct tuff_error {
   tuff_code code;
   std::string message;
@@ -296,5 +294,3 @@ const tuff_launch_info *tuff_profile_launch_info(const tuff_profile *profile,
 }
 
 void tuff_profile_release(tuff_profile *profile) { delete profile; }
-
-// NOLINTEND(readability-identifier-naming)

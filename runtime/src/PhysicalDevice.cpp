@@ -199,6 +199,7 @@ std::string PhysicalDevice::describe() const {
   add("max_storage_buffers", getMaxStorageBuffers());
   add("max_storage_buffer_range", limits.maxStorageBufferRange);
   add("subgroup_size", subgroupSize);
+  add("max_workgroup_subgroups", subgroupControl.maxComputeWorkgroupSubgroups);
   add("compute_units", computeUnits);
   add("features", concat("[", names, "]"));
   return concat("{\n", fields, "\n}");

@@ -184,9 +184,9 @@ TEST_F(Calls, RefuseABindingBeyondTheLimit) {
 
 TEST_F(Calls, ShareADeviceAndAModuleBetweenThreads) {
   Module module = load(makeChain());
-  std::vector<std::jthread> threads;
+  std::array<std::jthread, 8> threads;
   for (int thread = 0; thread < 8; ++thread)
-    threads.emplace_back([&, thread] {
+    threads[thread] = std::jthread([&, thread] {
       for (int round = 0; round < 25; ++round)
         ASSERT_EQ(run(module, Ints(4096, thread + round)),
                   Ints(4096, thread + round + 11));

@@ -35,9 +35,6 @@
 extern "C" {
 #endif
 
-// This header is C, so C++'s newer forms are not open to it.
-// NOLINTBEGIN(modernize-*, performance-enum-size, readability-identifier-*)
-
 //===----------------------------------------------------------------------===//
 // Status
 //===----------------------------------------------------------------------===//
@@ -304,8 +301,6 @@ TUFF_API size_t tuff_profile_launch_count(const tuff_profile *profile);
 TUFF_API const tuff_launch_info *
 tuff_profile_launch_info(const tuff_profile *profile, size_t index);
 TUFF_API void tuff_profile_release(tuff_profile *profile);
-
-// NOLINTEND(modernize-*, performance-enum-size, readability-identifier-*)
 
 #ifdef __cplusplus
 }
