@@ -105,7 +105,9 @@ class Draw:
             )
         elif name in ("row", "column"):
             pinned = self.some(
-                team=self.pick([1, 4, 32, 128]), unroll=self.integer(1, 8)
+                team=self.pick([1, 4, 32, 128]),
+                split=self.integer(1, 5),
+                unroll=self.integer(1, 8),
             )
         else:
             tile, thread = self.pick(PRODUCT_TILES)
