@@ -2,7 +2,7 @@
 
 It needs no file from CMake, so it also runs on a copy of a build's bin, lib and
 python folders. The build is `--param build=DIR`, else $TUFF_BUILD_DIR, else
-build/. FileCheck, not, count and split-file come from PATH, and $TUFF_DEVICE
+build/. FileCheck, not and split-file come from PATH, and $TUFF_DEVICE
 chooses the device.
 """
 

@@ -65,10 +65,12 @@ private:
     if (error)
       return;
     for (fs::directory_iterator file(folder, error), end; file != end && !error;
-         file.increment(error))
-      if (ours.match(llvm::sys::path::filename(file->path())) &&
-          (error = fs::remove(file->path())))
+         file.increment(error)) {
+      if (ours.match(llvm::sys::path::filename(file->path())))
+        error = fs::remove(file->path());
+      if (error)
         return;
+    }
   }
 
   DenseMap<Pass *, unsigned> numbers;

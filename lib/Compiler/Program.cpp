@@ -20,6 +20,9 @@ using namespace mlir;
 
 namespace tuff {
 
+/// The most that the runtime's tensor types can hold.
+constexpr int64_t kMaxRank = 8;
+
 /// A diagnostic quotes its source line, which may hold a constant of megabytes.
 static std::string shortenLines(StringRef text) {
   constexpr size_t kMaxLength = 1000;
@@ -75,10 +78,12 @@ LogicalResult Program::collectFunctions() {
     for (ArrayRef<Type> types :
          {function.getArgumentTypes(), function.getResultTypes()})
       for (Type type : types)
-        if (!isa<RankedTensorType>(type))
+        if (!isa<RankedTensorType>(type) ||
+            cast<RankedTensorType>(type).getRank() > kMaxRank)
           return function.emitError()
                  << "expects @" << function.getName()
-                 << " to take and return only ranked tensors, but got " << type;
+                 << " to take and return only tensors of rank 0 to " << kMaxRank
+                 << ", but got " << type;
     functions.push_back(function);
   }
   return success();
