@@ -69,7 +69,10 @@ static LogicalResult applyUpstreamPatterns(spirv::FuncOp function,
   populateSCFToSPIRVPatterns(types, loops, patterns);
   populateGPUToSPIRVPatterns(types, patterns);
   ConversionTarget target(*function.getContext());
-  target.addLegalDialect<spirv::SPIRVDialect>();
+  // The patterns offer OpenCL's instructions beside GLSL's.
+  target.addDynamicallyLegalDialect<spirv::SPIRVDialect>([](Operation *op) {
+    return !op->getName().getStringRef().starts_with("spirv.CL.");
+  });
   return applyFullConversion(function, target, std::move(patterns));
 }
 
@@ -122,7 +125,7 @@ static LogicalResult convert(gpu::GPUModuleOp source, spirv::ModuleOp module,
 
   // The expansions of ScalarMath depend on the order of their roundings.
   function.walk([&](Operation *op) {
-    if (isa<spirv::FAddOp, spirv::FSubOp, spirv::FMulOp, spirv::GLFmaOp>(op))
+    if (isa<spirv::FAddOp, spirv::FSubOp, spirv::FMulOp>(op))
       op->setAttr("no_contraction", builder.getUnitAttr());
   });
 

@@ -45,6 +45,7 @@ Expected<TargetInfo> TargetInfo::fromJson(StringRef text) {
       !object.map("max_workgroup_memory", target.maxWorkgroupMemory) ||
       !object.map("max_storage_buffers", target.maxStorageBuffers) ||
       !object.map("subgroup_size", subgroupSize) ||
+      !object.map("max_workgroup_subgroups", target.maxSubgroups) ||
       !object.mapOptional("compute_units", computeUnits) ||
       !object.map("features", features))
     return root.getError();

@@ -102,7 +102,7 @@ static void copySharedResults(Operation *terminator) {
 
 static void formFusions(FunctionOpInterface function) {
   Block &body = function.front();
-  copySharedResults(body.getTerminator());
+
   uint64_t flops = 0;
   // Going backward, an op is seen after all that might have used it.
   SmallVector<Operation *> ops(
@@ -113,6 +113,7 @@ static void formFusions(FunctionOpInterface function) {
     if (isOpTriviallyDead(op))
       op->erase();
   }
+  copySharedResults(body.getTerminator());
   if (flops)
     function->setAttr(kernel::kFlopsAttr,
                       Builder(function).getI64IntegerAttr(static_cast<int64_t>(

@@ -26,6 +26,8 @@ struct TargetInfo {
   int64_t maxStorageBuffers = 4;
   /// The size of the full subgroups that kernels may shuffle within, or 1.
   int64_t subgroupSize = 1;
+  /// How many such subgroups a workgroup may have.
+  int64_t maxSubgroups = 0;
   /// How many multiprocessors a launch should fill; a guess if not reported.
   int64_t computeUnits = 32;
   /// Whether f16 can be stored, and converted with rounding to even.

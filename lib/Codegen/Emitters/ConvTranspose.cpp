@@ -81,9 +81,12 @@ StringRef tuff::chooseAlgorithm(const TransposedConvolution &conv) {
   RankedTensorType scratch =
       getScratchType(conv.op->getContext(), getColumnsShape(conv));
   double roundTrip = 1 + 64.0 / static_cast<double>(conv.inputChannels);
+  int64_t products = conv.outputChannels * getVolume(conv.kernelExtents);
+  // With few output channels, the taps make up the product's width instead.
+  bool isNarrow =
+      columns < 16 && products >= 32 && products <= 2 * conv.inputChannels;
   if (scratch && scratch.getNumElements() <= maxScratchElements &&
-      waste > roundTrip &&
-      conv.outputChannels * getVolume(conv.kernelExtents) >= 16)
+      (isNarrow || (waste > roundTrip && products >= 16)))
     return "col2im";
   return columns < 16 ? "direct" : "phases";
 }

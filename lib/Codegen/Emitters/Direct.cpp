@@ -21,6 +21,13 @@ std::unique_ptr<Emitter> tuff::createDirectEmitter(kernel::FusionOp fusion,
     return nullptr;
   std::unique_ptr<Fold> fold = Fold::get(conv->op);
   Shape tile = getWindowTile(fusion, *fold, target);
+  // A long channel loop outweighs the stores, and wants a vector of inputs.
+  int64_t period = fold->periods.back();
+  int64_t threads = getVolume(getShape(fusion.getResult(0))) /
+                    conv->outputChannels * tile.back() / getVolume(tile);
+  if (conv->inputChannels >= 8 && period <= 2 &&
+      threads >= target.computeUnits * 128 * 4 * period)
+    tile.back() = 4 * period;
   // The channels of a thread belong to one group, and share their inputs.
   int64_t channels = std::clamp<int64_t>(
       64 / getVolume(tile), 1, std::min<int64_t>(conv->outputChannels, 8));

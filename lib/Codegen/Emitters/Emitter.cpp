@@ -44,9 +44,10 @@ static StringRef chooseSchedule(kernel::FusionOp fusion,
   // the device idle.
   int64_t window = getVolume(fold->extents);
   ArrayRef<int64_t> output = getShape(anchor->getResult(0));
-  bool isSparse = output.back() == 1 || fold->extents.back() >= 16;
-  bool isFew = getVolume(output) < target.computeUnits * 256;
-  return (window >= 16 && isSparse) || (window >= 64 && isFew) ? "row" : "loop";
+  int64_t spacing = getShape(anchor->getOperand(0)).back() / output.back();
+  bool isSparse = window >= (output.back() == 1 ? 16 : 48) && spacing >= 4;
+  bool isFew = window >= 64 && getVolume(output) < target.computeUnits * 256;
+  return isSparse || isFew ? "row" : "loop";
 }
 
 FailureOr<Schedule> tuff::resolveSchedule(kernel::FusionOp fusion,

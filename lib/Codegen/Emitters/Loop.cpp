@@ -88,30 +88,40 @@ static int64_t getResultWidth(kernel::FusionOp fusion) {
 Shape tuff::getWindowTile(kernel::FusionOp fusion, const Fold &fold,
                           const TargetInfo &target) {
   ArrayRef<int64_t> shape = getShape(fusion.getResult(0));
-  // Whole periods, unless strides are so long that this would be unwieldy.
   Shape tile(shape.size(), 1);
-  for (size_t axis = shape.size(); axis-- > 0;)
-    if (getVolume(tile) * fold.periods[axis] <= 32)
-      tile[axis] = std::min(fold.periods[axis], shape[axis]);
   if (shape.size() < 2)
     return tile;
+  size_t last = shape.size() - 1;
 
-  int64_t steps = std::min<int64_t>(getVolume(fold.extents), 64);
+  // Whole periods, unless strides are so long that this would be unwieldy.
+  // Along rows that allow no vector stores, neighbours must write side by side.
+  for (size_t axis = shape.size(); axis-- > 0;)
+    if (getVolume(tile) * fold.periods[axis] <= 32 &&
+        (axis != last || shape[last] % fold.periods[last] == 0))
+      tile[axis] = std::min(fold.periods[axis], shape[axis]);
+
   auto tryDouble = [&](size_t axis) {
     Shape larger = tile;
     larger[axis] *= 2;
-    if (shape[axis] % larger[axis] != 0 &&
-        (axis + 1 == shape.size() || shape[axis] < 8 * larger[axis]))
-      return false;
-    if (getVolume(larger) * steps > 128 || getVolume(larger) > 16 ||
+    bool fits = shape[axis] % larger[axis] == 0 ||
+                (axis != last && shape[axis] >= 8 * larger[axis]);
+    if (!fits || getVolume(larger) * getVolume(fold.extents) > 128 ||
         getVolume(getTileCounts(shape, larger)) < target.computeUnits * 512)
       return false;
     tile = larger;
     return true;
   };
-  while (tile.back() < getResultWidth(fusion) && tryDouble(shape.size() - 1))
+  // A forward window mostly reads, and gains from a wide tile only if its input
+  // allows vectors. Other folds mostly write: one vector a row is fastest, as a
+  // second would leave each store half of every sector.
+  bool isForward = fold.asSplittable() != nullptr;
+  int64_t width = getResultWidth(fusion);
+  if (isForward)
+    width = getShape(getAnchor(fusion)->getOperand(0)).back() % 4 == 0 ? 4 : 1;
+  while (tile[last] < width && tryDouble(last))
     continue;
-  while (tile[shape.size() - 2] < 4 && tryDouble(shape.size() - 2))
+  while (getVolume(tile) < (isForward || tile[last] == 1 ? 4 : 8) &&
+         tryDouble(last - 1))
     continue;
   return tile;
 }

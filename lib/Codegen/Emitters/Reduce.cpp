@@ -215,7 +215,8 @@ private:
                             const TargetInfo &target) {
     int64_t stride = layout.isRow ? 1 : layout.workgroupSize / layout.team;
     return layout.team > 1 && stride < target.subgroupSize &&
-           layout.workgroupSize % target.subgroupSize == 0;
+           layout.workgroupSize % target.subgroupSize == 0 &&
+           layout.workgroupSize / target.subgroupSize <= target.maxSubgroups;
   }
 
   Team getTeam() const {

@@ -89,6 +89,14 @@ public:
     return taps;
   }
 
+  /// Fails if the taps of `window` step over the whole input, which takes a
+  /// dilation longer than the input.
+  Guard hasElements(const Index &window) const {
+    bool mayMiss = llvm::any_of(
+        llvm::seq(rank), [&](size_t i) { return axes[i].dilation > input[i]; });
+    return mayMiss ? getElement(window, getFirstTaps(window)).exists : Guard();
+  }
+
   /// What max pooling calls the index of `element`: its offset in its plane.
   IndexExpr getPlaneOffset(const Index &element) const {
     return flatten(element.front().context(), ArrayRef(element).take_back(rank),
@@ -223,7 +231,8 @@ public:
                  const Index &result) const override {
     Value index = e.builder.apply(
         ScalarOp::AddI, e.builder.emit(getCorner(e, result)), state[1]);
-    return {state[0], index};
+    return {state[0], e.builder.select(windows.hasElements(result), index,
+                                       e.builder.integer(-1))};
   }
 
 private:

@@ -18,10 +18,20 @@ struct Candidate {
 };
 } // namespace
 
+// Workgroups of 128 threads beat larger ones: these kernels take just over 128
+// registers, so a multiprocessor holds three of them, but only one of 256.
 static constexpr Candidate kCandidates[] = {
-    {128, 128, 8, 8, 1.0}, {128, 64, 8, 8, 0.95}, {64, 128, 8, 8, 0.95},
-    {256, 32, 8, 8, 0.8},  {64, 64, 8, 4, 0.75},  {128, 32, 8, 4, 0.7},
-    {128, 16, 4, 4, 0.45}, {32, 32, 4, 4, 0.45}};
+    {64, 128, 8, 8, 1.0},  {128, 64, 8, 8, 1.0},  {64, 64, 8, 8, 0.97},
+    {128, 32, 8, 4, 0.75}, {128, 16, 4, 4, 0.45}, {32, 32, 4, 4, 0.45}};
+
+/// A step costs its multiplies, and about two depths' worth for its barriers.
+static int64_t chooseDepth(int64_t depth) {
+  auto cost = [&](int64_t step) {
+    return divideCeilSigned(depth, step) * (step + 2);
+  };
+  return std::min<int64_t>(
+      {16, 8, 4}, [&](int64_t a, int64_t b) { return cost(a) < cost(b); });
+}
 
 /// The time that the busiest multiprocessor takes, in arbitrary units.
 static double estimateTime(const Candidate &tile, const ProductSize &size,
@@ -36,19 +46,12 @@ static double estimateTime(const Candidate &tile, const ProductSize &size,
 ContractionTile ContractionTile::choose(const ProductSize &size,
                                         const TargetInfo &target,
                                         Parameters &parameters) {
-  const Candidate *best = std::end(kCandidates) - 1;
-  for (const Candidate &candidate : kCandidates) {
-    int64_t threads = candidate.rows * candidate.columns /
-                      (candidate.threadRows * candidate.threadColumns);
-    if (threads <= target.maxWorkgroupSize &&
-        estimateTime(candidate, size, target) <
-            estimateTime(*best, size, target))
-      best = &candidate;
-  }
-  int64_t depth = size.depth <= 4 ? 4 : 8;
-
-  Shape block =
-      parameters.chooseList("tile", {best->rows, best->columns, depth}, 1, 512);
+  const Candidate *best = llvm::min_element(
+      kCandidates, [&](const Candidate &a, const Candidate &b) {
+        return estimateTime(a, size, target) < estimateTime(b, size, target);
+      });
+  Shape block = parameters.chooseList(
+      "tile", {best->rows, best->columns, chooseDepth(size.depth)}, 1, 512);
   Shape thread =
       parameters.chooseList("thread",
                             {std::min(best->threadRows, block[0]),
@@ -74,9 +77,7 @@ ContractionTile ContractionTile::choose(const ProductSize &size,
                          "', but the tile needs " +
                          Twine(tile.getWorkgroupSize()));
 
-  int64_t bytes = (tile.rows + tile.columns) * tile.depth * 4;
-  tile.buffers = parameters.choose(
-      "buffers", 2 * bytes <= target.maxWorkgroupMemory ? 2 : 1, 1, 2);
+  tile.buffers = parameters.choose("buffers", 1, 1, 2);
   tile.lanes =
       parameters.choosePowerOfTwo("lanes", 8, 1, tile.rows / tile.threadRows);
   return tile;
