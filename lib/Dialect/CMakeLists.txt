@@ -5,6 +5,9 @@ tuff_tablegen(TuffAttributesGen tuff/Dialect/Attributes.td
 tuff_tablegen(TuffInterfacesGen tuff/Dialect/Interfaces.td
   Interfaces.h.inc -gen-op-interface-decls
   Interfaces.cpp.inc -gen-op-interface-defs)
+tuff_tablegen(TuffConvInterfaceGen tuff/Dialect/Ops/ConvInterface.td
+  ConvInterface.h.inc -gen-op-interface-decls
+  ConvInterface.cpp.inc -gen-op-interface-defs)
 
 foreach(family Activation Convolution Elementwise Pooling Reduction Shape)
   tuff_tablegen(Tuff${family}OpsGen tuff/Dialect/Ops/${family}.td
@@ -15,7 +18,9 @@ endforeach()
 
 tuff_add_part(TuffDialect
   Attributes.cpp Builder.cpp Dialect.cpp ShapeRules.cpp Syntax.cpp Windows.cpp
+  ConvShapes.cpp
   ${family_sources}
   GENERATED TuffAttributesGen TuffDialectGen TuffInterfacesGen
+            TuffConvInterfaceGen
             ${family_targets})
 target_include_directories(TuffDialect PRIVATE .)

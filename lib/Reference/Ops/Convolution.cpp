@@ -1,13 +1,13 @@
 //===- Convolution.cpp - Convolutions on the host -------------------------===//
 //
-// Transposed convolution by its definition: each input element, times each tap,
-// is added to the output that they reach. Channels are moved last, so that the
-// inner loop runs over consecutive memory.
+// Convolution, plain and transposed, by its definition: each input element,
+// times each tap, is added to the output that they reach. Channels are moved
+// last, so that the inner loop runs over consecutive memory.
 //
 //===----------------------------------------------------------------------===//
 
+#include "tuff/Dialect/Ops/Convolution.h"
 #include "Evaluate.h"
-#include "tuff/Dialect/Interfaces.h"
 
 using namespace mlir;
 using namespace tuff;
@@ -27,7 +27,8 @@ struct Sizes {
 
 } // namespace
 
-/// Returns the links of the tap at the row-major offset `tap` in the kernel.
+/// Returns a transposed convolution's links for the tap at the row-major offset
+/// `tap` in the kernel.
 static std::vector<Link> getLinks(const Window &window, int64_t tap,
                                   ArrayRef<int64_t> inputShape,
                                   ArrayRef<int64_t> outputShape) {
@@ -48,6 +49,13 @@ static std::vector<Link> getLinks(const Window &window, int64_t tap,
               {link.input * inputs + input, link.output * outputs + output});
     links = std::move(extended);
   }
+  return links;
+}
+
+/// Turns a transposed convolution's links into those of the plain one.
+static std::vector<Link> swapEnds(std::vector<Link> links) {
+  for (Link &link : links)
+    std::swap(link.input, link.output);
   return links;
 }
 
@@ -74,9 +82,11 @@ static void addProduct(const Sizes &sizes, const double *input,
 }
 
 /// Returns the op's result without its bias.
-static std::vector<double> scatter(ConvTransposeOpInterface op,
-                                   const HostTensor &input,
-                                   const HostTensor &weight) {
+template <typename Interface>
+static std::vector<double> convolve(Interface op, const HostTensor &input,
+                                    const HostTensor &weight) {
+  constexpr bool transposed =
+      std::is_same_v<Interface, ConvTransposeOpInterface>;
   std::vector<double> y(getResultType(op).getNumElements());
   if (input.getNumElements() == 0)
     return y;
@@ -95,12 +105,18 @@ static std::vector<double> scatter(ConvTransposeOpInterface op,
 
   // A slab is one group of one batch element. x and y are held as
   // [slab][position][channel], and w as [group][tap][in][out].
+  std::vector<double> w = transpose(weight.toDoubles(), matrixSize, sizes.taps);
+  if (!transposed) {
+    std::swap(sizes.inChannels, sizes.outChannels);
+    w = transpose(w, sizes.outChannels, sizes.inChannels);
+  }
   int64_t slabs = input.getNumElements() / (sizes.inChannels * sizes.inputs);
   std::vector<double> x =
       transpose(input.toDoubles(), sizes.inChannels, sizes.inputs);
-  std::vector<double> w = transpose(weight.toDoubles(), matrixSize, sizes.taps);
   for (int64_t tap = 0; tap < sizes.taps; ++tap) {
-    std::vector<Link> links = getLinks(window, tap, inputShape, outputShape);
+    std::vector<Link> links =
+        transposed ? getLinks(window, tap, inputShape, outputShape)
+                   : swapEnds(getLinks(window, tap, outputShape, inputShape));
     for (int64_t slab = 0; slab < slabs; ++slab) {
       const double *matrix =
           &w[(slab % groups * sizes.taps + tap) * matrixSize];
@@ -114,15 +130,12 @@ static std::vector<double> scatter(ConvTransposeOpInterface op,
   return transpose(y, sizes.outputs, sizes.outChannels);
 }
 
-Evaluation reference::evaluateConvolution(Operation *op, Operands operands) {
-  auto convolution = dyn_cast<ConvTransposeOpInterface>(op);
-  if (!convolution)
-    return std::nullopt;
-
-  std::vector<double> values = scatter(convolution, *operands[0], *operands[1]);
+template <typename Interface>
+static Evaluation convolveWithBias(Interface op, Operands operands) {
+  std::vector<double> values = convolve(op, *operands[0], *operands[1]);
   if (operands.size() == 3) {
     std::vector<double> bias = operands[2]->toDoubles();
-    SmallVector<int64_t> biasShape(convolution.getSpatialRank() + 1, 1);
+    SmallVector<int64_t> biasShape(op.getSpatialRank() + 1, 1);
     biasShape.front() = std::ssize(bias);
     forEachBroadcast(getResultType(op).getShape(), biasShape,
                      [&](int64_t offset, int64_t channel) {
@@ -130,4 +143,12 @@ Evaluation reference::evaluateConvolution(Operation *op, Operands operands) {
                      });
   }
   return roundToResult(op, values);
+}
+
+Evaluation reference::evaluateConvolution(Operation *op, Operands operands) {
+  if (auto plain = dyn_cast<ConvOpInterface>(op))
+    return convolveWithBias(plain, operands);
+  if (auto transposed = dyn_cast<ConvTransposeOpInterface>(op))
+    return convolveWithBias(transposed, operands);
+  return std::nullopt;
 }

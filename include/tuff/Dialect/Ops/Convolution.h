@@ -1,6 +1,7 @@
 //===- Convolution.h - Convolutions ---------------------------------------===//
 //
-// Declares the ops that Convolution.td defines and documents.
+// Declares the ops that Convolution.td defines and documents, and the
+// interface of ConvInterface.td.
 //
 //===----------------------------------------------------------------------===//
 
@@ -8,6 +9,8 @@
 #define TUFF_DIALECT_OPS_CONVOLUTION_H
 
 #include "tuff/Dialect/OpBase.h"
+
+#include "tuff/Dialect/Ops/ConvInterface.h.inc"
 
 #define GET_OP_CLASSES
 #include "tuff/Dialect/Ops/Convolution.h.inc"
