@@ -13,19 +13,19 @@ if(NOT TARGET Python::SABIModule)
 endif()
 
 set(package ${CMAKE_CURRENT_BINARY_DIR}/tuff)
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tuff
-     tuff/*.py tuff/*.pyi tuff/py.typed)
-foreach(name IN LISTS sources)
-  set(source ${CMAKE_CURRENT_SOURCE_DIR}/tuff/${name})
-  add_custom_command(OUTPUT ${package}/${name}
-    COMMAND ${CMAKE_COMMAND} -E copy ${source} ${package}/${name}
-    DEPENDS ${source} VERBATIM)
-  list(APPEND copies ${package}/${name})
-endforeach()
-add_custom_target(tuff_python_sources DEPENDS ${copies})
+find_program(TUFF_LLVM_TABLEGEN llvm-tblgen HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS generator/*.py tuff/*.py tuff/*.pyi
+     ${PROJECT_SOURCE_DIR}/include/tuff/Dialect/*.td)
+list(TRANSFORM MLIR_INCLUDE_DIRS PREPEND --include= OUTPUT_VARIABLE includes)
+add_custom_command(OUTPUT ${package}/_ops.json
+  COMMAND ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generator/assemble.py
+          ${package} --tablegen=${TUFF_LLVM_TABLEGEN} ${includes}
+  DEPENDS ${sources} VERBATIM)
+add_custom_target(tuff_python_sources DEPENDS ${package}/_ops.json)
 
 nanobind_add_module(tuff_python STABLE_ABI NB_STATIC NB_SUPPRESS_WARNINGS
   NB_DOMAIN tuff
+  src/Bfloat16.cpp
   src/Compiler.cpp
   src/Extension.cpp
   src/Runtime.cpp)

@@ -67,7 +67,8 @@ typedef struct tuff_program tuff_program;
 
 /// The type of a tensor.
 typedef struct tuff_program_type {
-  /// The element type as the source spells it: "f32", "f16", "i32", ...
+  /// The element type as the source spells it: "f32", "bf16", "i8", "ui32",
+  /// "i1", ...
   const char *element;
   size_t rank;
   /// `rank` extents, outermost first; -1 stands for `?`.
@@ -90,7 +91,21 @@ TUFF_COMPILER_API tuff_compiler_error *
 tuff_program_parse(const char *source, size_t size, const char *file_name,
                    tuff_program **out_program);
 
+/// Parses like tuff_program_parse(), for a front end that does not know the
+/// types of its ops' results. Those in the source are only hints: each op gets
+/// the types that follow from its operands and clauses, and each function those
+/// of what it returns. An op reads from a hint what nothing else can say, such
+/// as the element type of a cast or the shape of a reshape. A hint's element
+/// type must be one that the op can give.
+TUFF_COMPILER_API tuff_compiler_error *
+tuff_program_infer(const char *source, size_t size, const char *file_name,
+                   tuff_program **out_program);
+
 TUFF_COMPILER_API void tuff_program_release(tuff_program *program);
+
+/// Returns whether the target "portable" has every element type that the
+/// program uses. It lacks only f64.
+TUFF_COMPILER_API bool tuff_program_is_portable(const tuff_program *program);
 
 /// Returns the number of public functions.
 TUFF_COMPILER_API size_t
@@ -114,6 +129,13 @@ tuff_program_find_function(const tuff_program *program, const char *name,
 //===----------------------------------------------------------------------===//
 // Compiling
 //===----------------------------------------------------------------------===//
+
+/// Returns a hash of this library, in hexadecimal. Under one hash, a source and
+/// its options always compile to the same module, so a cache may be keyed on
+/// it.
+///
+/// Ownership: the text is never freed.
+TUFF_COMPILER_API const char *tuff_compiler_build_id(void);
 
 typedef struct tuff_compile_options tuff_compile_options;
 
@@ -152,7 +174,8 @@ tuff_program_compile(const tuff_program *program,
 // The reference interpreter
 //===----------------------------------------------------------------------===//
 
-/// A tensor in host memory: dense, row-major, in the host's byte order.
+/// A tensor in host memory: dense, row-major, in the host's byte order. An i1
+/// takes a byte, which is 0 or 1.
 typedef struct tuff_host_tensor {
   tuff_program_type type;
   /// May be NULL if the tensor is empty.

@@ -175,6 +175,23 @@ size_t findFunction(const tuff_program *program, const char *name) {
                others.empty() ? "none" : join(others, ", ")));
 }
 
+tuff_compiler_error *parse(const char *source, size_t size,
+                           const char *fileName, tuff::Program::Results results,
+                           tuff_program **out) {
+  return guard([&] {
+    clearOutput(out, "out_program");
+    require(fileName, "file_name");
+    if (size > 0)
+      require(source, "source");
+    auto handle = std::make_unique<tuff_program>();
+    handle->program = unwrap(
+        tuff::Program::parse({StringRef(source, size), fileName}, results));
+    for (mlir::FunctionOpInterface function : handle->program->getFunctions())
+      handle->functions.push_back(exportFunction(function, handle->storage));
+    *out = handle.release();
+  });
+}
+
 } // namespace
 
 const char *tuff_compiler_error_message(const tuff_compiler_error *error) {
@@ -199,18 +216,19 @@ void tuff_bytes_release(tuff_bytes *bytes) { delete bytes; }
 tuff_compiler_error *tuff_program_parse(const char *source, size_t size,
                                         const char *file_name,
                                         tuff_program **out_program) {
-  return guard([&] {
-    clearOutput(out_program, "out_program");
-    require(file_name, "file_name");
-    if (size > 0)
-      require(source, "source");
-    auto handle = std::make_unique<tuff_program>();
-    handle->program =
-        unwrap(tuff::Program::parse({StringRef(source, size), file_name}));
-    for (mlir::FunctionOpInterface function : handle->program->getFunctions())
-      handle->functions.push_back(exportFunction(function, handle->storage));
-    *out_program = handle.release();
-  });
+  return parse(source, size, file_name, tuff::Program::Results::Exact,
+               out_program);
+}
+
+tuff_compiler_error *tuff_program_infer(const char *source, size_t size,
+                                        const char *file_name,
+                                        tuff_program **out_program) {
+  return parse(source, size, file_name, tuff::Program::Results::Hints,
+               out_program);
+}
+
+bool tuff_program_is_portable(const tuff_program *program) {
+  return program && program->program->isPortable();
 }
 
 void tuff_program_release(tuff_program *program) { delete program; }

@@ -5,7 +5,8 @@ set_source_files_properties(Tool.cpp PROPERTIES
 
 # The one place where MLIR is linked.
 add_library(tuff_compiler SHARED
-  CApi.cpp DumpPasses.cpp OptMain.cpp Pipelines.cpp Program.cpp Source.cpp)
+  BuildId.cpp CApi.cpp DumpPasses.cpp InferTypes.cpp OptMain.cpp Pipelines.cpp
+  Program.cpp Source.cpp)
 add_library(Tuff::compiler ALIAS tuff_compiler)
 target_include_directories(tuff_compiler INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(tuff_compiler PRIVATE
@@ -15,7 +16,7 @@ target_precompile_headers(tuff_compiler REUSE_FROM tuff_pch)
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(tuff_compiler PRIVATE LINKER:--version-script=${exports}
-                    LINKER:--as-needed)
+                    LINKER:--as-needed LINKER:--build-id=fast)
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   # A sanitizer's symbols come from the executable.
   target_link_options(tuff_compiler PRIVATE LINKER:--no-undefined)

@@ -7,9 +7,11 @@
 
 #include "tuff/Compiler/Program.h"
 
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
 #include "tuff/Compiler/DumpPasses.h"
+#include "tuff/Compiler/InferTypes.h"
 #include "tuff/Compiler/Pipelines.h"
 #include "tuff/Compiler/Source.h"
 #include "tuff/Plan/WriteModule.h"
@@ -35,6 +37,18 @@ static std::string shortenLines(StringRef text) {
   return result;
 }
 
+static bool usesF64(ModuleOp module) {
+  auto isF64 = [](Type type) { return getElementTypeOrSelf(type).isF64(); };
+  auto visit = [&](Block *block) {
+    bool found = llvm::any_of(block->getArgumentTypes(), isF64) ||
+                 llvm::any_of(*block, [&](Operation &op) {
+                   return llvm::any_of(op.getResultTypes(), isF64);
+                 });
+    return found ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  return module.walk(visit).wasInterrupted();
+}
+
 Program::Program() : context(MLIRContext::Threading::DISABLED) {
   DialectRegistry registry;
   registerDialects(registry);
@@ -55,7 +69,7 @@ llvm::Error Program::diagnose(function_ref<LogicalResult()> work) {
 }
 
 llvm::Expected<std::unique_ptr<Program>>
-Program::parse(llvm::MemoryBufferRef file) {
+Program::parse(llvm::MemoryBufferRef file, Results results) {
   auto source = prepareSource(file);
   if (!source)
     return source.takeError();
@@ -63,9 +77,15 @@ Program::parse(llvm::MemoryBufferRef file) {
   program->fileName = file.getBufferIdentifier();
   program->sources.AddNewSourceBuffer(std::move(*source), llvm::SMLoc());
   if (llvm::Error error = program->diagnose([&] {
-        program->module =
-            parseSourceFile<ModuleOp>(program->sources, &program->context);
-        return program->module ? program->collectFunctions() : failure();
+        bool exact = results == Results::Exact;
+        program->module = parseSourceFile<ModuleOp>(
+            program->sources,
+            ParserConfig(&program->context, /*verifyAfterParse=*/exact));
+        if (!program->module ||
+            (!exact && failed(inferTypes(*program->module))))
+          return failure();
+        program->portable = !usesF64(*program->module);
+        return program->collectFunctions();
       }))
     return error;
   return program;

@@ -28,6 +28,7 @@ template <typename Byte>
 using Bytes = nb::ndarray<Byte, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 
+void bindBfloat16(nb::module_ &module);
 void bindCompiler(nb::module_ &module);
 void bindRuntime(nb::module_ &module);
 

@@ -40,9 +40,12 @@ std::vector<Type> convert(const tuff_program_type *types, size_t count) {
 
 class Program {
 public:
-  Program(const std::string &source, const std::string &fileName)
-      : handle(create(tuff_program_release, tuff_program_parse, source.data(),
-                      source.size(), fileName.c_str())) {}
+  Program(const std::string &source, const std::string &fileName, bool infer)
+      : handle(create(tuff_program_release,
+                      infer ? tuff_program_infer : tuff_program_parse,
+                      source.data(), source.size(), fileName.c_str())) {}
+
+  bool isPortable() const { return tuff_program_is_portable(handle.get()); }
 
   std::vector<Signature> getSignatures() const {
     std::vector<Signature> signatures;
@@ -93,8 +96,11 @@ private:
 } // namespace
 
 void bindCompiler(nb::module_ &module) {
+  module.def("build_id", tuff_compiler_build_id);
   nb::class_<Program>(module, "Program")
-      .def(nb::init<const std::string &, const std::string &>())
+      .def(nb::init<const std::string &, const std::string &, bool>(),
+           nb::arg(), nb::arg(), nb::arg("infer") = false)
+      .def_prop_ro("is_portable", &Program::isPortable)
       .def_prop_ro("signatures", &Program::getSignatures)
       .def("compile", &Program::compile)
       .def("interpret", &Program::interpret);

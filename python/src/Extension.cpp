@@ -9,6 +9,7 @@ NB_MODULE(_native, module) {
   nb::exception<tuff::runtime::Error> error(module, "Error");
   error.attr("__module__") = "tuff";
   error.attr("__doc__") = "A failure to compile, load or run a program.";
+  bindBfloat16(module);
   bindCompiler(module);
   bindRuntime(module);
 }

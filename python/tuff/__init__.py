@@ -1,7 +1,49 @@
 """Compile tensor programs and run them on a Vulkan device."""
 
+from tuff import ops
+from tuff._device import using
+from tuff._dtypes import DTYPES as _DTYPES
+from tuff._eager import result_type
 from tuff._module import Module, compile, load
 from tuff._native import Error
-from tuff._tensor import Tensor
+from tuff._tensor import Tensor, from_dlpack, tensor
 
-__all__ = ["Error", "Module", "Tensor", "compile", "load"]
+bool = _DTYPES["i1"]
+bfloat16 = _DTYPES["bf16"]
+float16 = _DTYPES["f16"]
+float32 = _DTYPES["f32"]
+float64 = _DTYPES["f64"]
+int8 = _DTYPES["i8"]
+int16 = _DTYPES["i16"]
+int32 = _DTYPES["i32"]
+int64 = _DTYPES["i64"]
+uint8 = _DTYPES["ui8"]
+uint16 = _DTYPES["ui16"]
+uint32 = _DTYPES["ui32"]
+uint64 = _DTYPES["ui64"]
+
+__all__ = [
+    "Error",
+    "Module",
+    "Tensor",
+    "bfloat16",
+    "bool",
+    "compile",
+    "float16",
+    "float32",
+    "float64",
+    "from_dlpack",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "load",
+    "ops",
+    "result_type",
+    "tensor",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+    "using",
+]

@@ -41,8 +41,14 @@ struct ArgumentView {
 
 class Program {
 public:
+  /// What the result types in a source file are.
+  enum class Results { Exact, Hints };
+
   static llvm::Expected<std::unique_ptr<Program>>
-  parse(llvm::MemoryBufferRef file);
+  parse(llvm::MemoryBufferRef file, Results results);
+
+  /// Whether the program has no f64, which the portable target lacks.
+  bool isPortable() const { return portable; }
 
   llvm::StringRef getFileName() const { return fileName; }
 
@@ -68,6 +74,7 @@ private:
   mlir::LogicalResult collectFunctions();
 
   std::string fileName;
+  bool portable = true;
   std::mutex mutex;
   mlir::MLIRContext context;
   llvm::SourceMgr sources;

@@ -1,0 +1,42 @@
+"""Assembles the package `tuff` from its sources and the ops' definitions."""
+
+import argparse
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from definitions import ROOT, read_ops
+from wrappers import write_functions, write_stub
+
+SOURCES = ROOT / "python/tuff"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("package", type=Path, help="the folder to fill")
+    parser.add_argument("--tablegen", type=Path, help="the path of llvm-tblgen")
+    parser.add_argument("--include", type=Path, action="append", default=[])
+    arguments = parser.parse_args()
+    package: Path = arguments.package
+
+    ops = read_ops(arguments.tablegen, arguments.include)
+    files = {
+        package / path.relative_to(SOURCES): path.read_text()
+        for pattern in ("*.py", "*.pyi", "py.typed")
+        for path in SOURCES.rglob(pattern)
+    }
+    # This stub stands in for the generated module in the source tree alone.
+    del files[package / "ops/_generated.pyi"]
+    files[package / "ops/_generated.py"] = write_functions(ops)
+    files[package / "ops/__init__.pyi"] = write_stub(ops, SOURCES / "ops")
+    files[package / "_ops.json"] = json.dumps([asdict(op) for op in ops])
+
+    for stale in set(package.rglob("*.py")) - set(files):
+        stale.unlink()
+    for path, text in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,313 @@
+"""Applies one op at once: settles the types, compiles if need be, and runs."""
+
+import functools
+import operator
+from collections import namedtuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tuff._arrays import (
+    Array,
+    convert,
+    convert_scalar,
+    to_operand_array,
+    widen_bfloat16,
+)
+from tuff._device import DeviceLike, choose_device, choose_target, settings
+from tuff._dtypes import (
+    DTYPES,
+    FLOATS,
+    SCALAR_ELEMENTS,
+    DType,
+    DTypeLike,
+    describe,
+    get_element,
+)
+from tuff._errors import OP_FILE, make_error, strip_source
+from tuff._module import Module, build
+from tuff._native import Error
+from tuff._promotion import Weight, promote
+from tuff._source import Port, write_clauses, write_program, write_segments
+from tuff._specs import OPS, Op, Value
+from tuff._tensor import Tensor
+
+# A tensor, an array, anything that has DLPack, a Python number, or nested lists.
+type Operand = Tensor | ArrayLike
+type _Operand = Tensor | Array | float
+
+# PyTorch keeps these ops' scalars in f32 when the tensor is f16 or bf16.
+_KEEP_SCALARS_WIDE = frozenset({"add", "sub", "mul", "div", "pow"})
+
+
+class _Slot(NamedTuple):
+    """All that the compiled code depends on in one operand."""
+
+    declared: Value
+    element: str
+    shape: tuple[int, ...]
+    weight: Weight
+    # Whether it is one number on the host, which needs no kernel to be converted.
+    loose: bool
+
+
+class _Request(NamedTuple):
+    """All that the compiled code depends on in one call."""
+
+    name: str
+    slots: tuple[_Slot, ...]
+    clauses: tuple[str, ...]
+    promotes: bool
+    operand_element: str | None
+    # The type in which to compute instead of the operands' common one.
+    wide_element: str | None
+    # Each result's element type, if it is given, and the shape that is hinted.
+    hints: tuple[tuple[str | None, tuple[int, ...]], ...]
+    schedule: str | None
+    device: str
+    target: str | None
+
+
+def as_operand(value: Operand) -> Tensor | Array:
+    """Returns `value` as something with a `shape` and a `dtype`, uploading nothing."""
+    return value if isinstance(value, Tensor) else to_operand_array(value)
+
+
+def result_type(*operands: Operand) -> DType:
+    """Returns the dtype to which PyTorch would promote the operands."""
+    return DTYPES[promote(_weigh(_accept(value)) for value in operands)]
+
+
+def apply(
+    name: str,
+    operands: Sequence[Operand | Sequence[Operand] | None],
+    clauses: Mapping[str, object] | None = None,
+    *,
+    dtype: DTypeLike | list[DTypeLike] = None,
+    shape: Sequence[int] | list[Sequence[int]] | None = None,
+    index_dtype: DTypeLike = None,
+    results: int | None = None,
+    promotes: bool | None = None,
+    operand_dtype: DTypeLike = None,
+    device: DeviceLike = None,
+) -> Any:
+    """Runs the dialect's op `name`, and returns its tensor or a tuple of them.
+
+    `operands` has one entry for each that the op declares: None for one left out,
+    and a list for a variadic one. A clause that is None is left out.
+
+    `dtype` and `shape` say what only a result's type can: of the first result, or
+    as lists, of each. Indices are `index_dtype`, by default int64. `results`
+    counts the results of an op that does not fix their number.
+
+    Operands other than masks and indices are cast to `operand_dtype` if it is
+    given. Otherwise they are promoted if `promotes`, which pointwise ops default
+    to. Otherwise nothing is cast, and a Python number takes the tensors' type.
+    """
+    values: list[_Operand] = []
+    try:
+        op = OPS[name]
+        written = write_clauses(op, clauses) if clauses else ()
+        groups = _group(op, operands)
+        if op.segmented:
+            written += (write_segments(map(len, groups)),)
+        slots = []
+        for declared, group in zip(op.operands, groups, strict=True):
+            for value in map(_accept, group):
+                values.append(value)
+                slots.append(_make_slot(declared, value))
+                if device is None and isinstance(value, Tensor):
+                    device = value.device
+        request = _Request(
+            name,
+            tuple(slots),
+            written,
+            op.pointwise and dtype is None if promotes is None else promotes,
+            None if operand_dtype is None else get_element(operand_dtype),
+            _choose_wide_element(name, slots, values),
+            _make_hints(op, dtype, shape, index_dtype, results),
+            settings.get().schedules.get(name),
+            choose_device(device),
+            choose_target(None),
+        )
+        tensors = _run(request, values)
+    except Error as error:
+        raise make_error(name, strip_source(error) + _list_operands(values)) from None
+    if any(result.arity != "one" for result in op.results):
+        return tuple(tensors)
+    return tensors[0] if len(tensors) == 1 else _get_tuple_type(name)(*tensors)
+
+
+def _run(request: _Request, values: Sequence[_Operand]) -> list[Tensor]:
+    module, dtypes = _prepare(request)
+    return module._run("main", list(map(_convert, values, dtypes)))
+
+
+def _group(op: Op, operands: Sequence[Any]) -> list[Sequence[Operand]]:
+    """Returns the values of each operand that the op declares."""
+    groups: list[Sequence[Operand]] = []
+    for index, declared in enumerate(op.operands):
+        value = operands[index] if index < len(operands) else None
+        if value is None and declared.arity == "one":
+            raise Error(f"expects a tensor for {declared.name}, but got None")
+        if declared.arity != "many" or value is None:
+            groups.append([] if value is None else [value])
+        elif isinstance(value, list | tuple):
+            groups.append(value)
+        else:
+            kind = type(value).__name__
+            raise Error(
+                f"expects a list of tensors for {declared.name}, but got {kind}"
+            )
+    return groups
+
+
+def _accept(value: Operand) -> _Operand:
+    if isinstance(value, np.number | np.bool_):
+        value = value.item()
+    return value if isinstance(value, int | float) else as_operand(value)
+
+
+def _weigh(value: _Operand) -> tuple[str, Weight]:
+    if isinstance(value, int | float):
+        return SCALAR_ELEMENTS.get(type(value), "i64"), Weight.SCALAR
+    return get_element(value.dtype), Weight.TENSOR if value.shape else Weight.RANK_ZERO
+
+
+def _make_slot(declared: Value, value: _Operand) -> _Slot:
+    element, weight = _weigh(value)
+    loose = weight != Weight.TENSOR and not isinstance(value, Tensor)
+    return _Slot(declared, element, getattr(value, "shape", ()), weight, loose)
+
+
+def _convert(value: _Operand, dtype: DType) -> Tensor | Array:
+    if isinstance(value, int | float):
+        return convert_scalar(value, dtype)
+    return value if isinstance(value, Tensor) else convert(value, dtype)
+
+
+def _choose_wide_element(
+    name: str, slots: Sequence[_Slot], values: Sequence[_Operand]
+) -> str | None:
+    """Returns "f32" if a scalar would lose bits that PyTorch keeps."""
+    if name not in _KEEP_SCALARS_WIDE:
+        return None
+    narrow = [slot.element for slot in slots if slot.element in ("f16", "bf16")]
+    for value in values if narrow else ():
+        if isinstance(value, int | float):
+            rounded = widen_bfloat16(convert_scalar(value, DTYPES[narrow[0]]))
+            if rounded.item() != value:
+                return "f32"
+    return None
+
+
+def _make_hints(
+    op: Op, dtype: Any, shape: Any, index_dtype: DTypeLike, count: int | None
+) -> tuple[tuple[str | None, tuple[int, ...]], ...]:
+    dtypes = dtype if isinstance(dtype, list) else [dtype]
+    several = isinstance(shape, list) and shape and isinstance(shape[0], Sequence)
+    shapes = shape if several else [shape]
+    hints = []
+    for index in range(count or max(len(op.results), len(dtypes), len(shapes))):
+        wanted = dtypes[index] if index < len(dtypes) else None
+        if wanted is None and _get_declared_result(op, index).is_index:
+            wanted = index_dtype
+        extents = shapes[index] if index < len(shapes) else None
+        hints.append(
+            (
+                None if wanted is None else get_element(wanted),
+                () if extents is None else _check_shape(extents),
+            )
+        )
+    return tuple(hints)
+
+
+def _check_shape(shape: Any) -> tuple[int, ...]:
+    try:
+        extents = tuple(map(operator.index, shape))
+    except TypeError:
+        extents = (-1,)
+    if not all(0 <= extent < 2**63 for extent in extents):
+        raise Error(f"expects a shape of integers in [0, 2^63), but got {shape!r}")
+    return extents
+
+
+def _get_declared_result(op: Op, index: int) -> Value:
+    return op.results[min(index, len(op.results) - 1)]
+
+
+def _choose_elements(request: _Request) -> tuple[str | None, str | None]:
+    """Returns the op's element type as the caller sees it, and as the op does."""
+    data = [slot for slot in request.slots if slot.declared.is_data]
+    if not data:
+        return None, None
+    allowed = data[0].declared.elements
+    if request.operand_element:
+        common = request.operand_element
+    elif request.promotes:
+        common = promote((slot.element, slot.weight) for slot in data)
+        if common not in FLOATS and set(allowed) <= FLOATS:
+            common = "f32"
+    else:
+        # Only Python's numbers follow this type.
+        common = min(data, key=lambda slot: slot.weight == Weight.SCALAR).element
+        return common, common
+    if common == "i1" and common not in allowed and "ui8" in allowed:
+        return common, "ui8"
+    if common in ("f16", "bf16") and request.wide_element:
+        return common, request.wide_element
+    return common, common
+
+
+def _make_operand(request: _Request, slot: _Slot, common: str | None) -> Port:
+    allowed = slot.declared.elements
+    casts = request.promotes or request.operand_element
+    inner = slot.element
+    if common and slot.declared.is_data:
+        if casts or (slot.weight == Weight.SCALAR and common in allowed):
+            inner = common
+    elif len(allowed) == 1 and (casts or slot.weight == Weight.SCALAR):
+        inner = allowed[0]
+    return Port(slot.shape, inner, inner if slot.loose else slot.element)
+
+
+@functools.lru_cache(maxsize=512)
+def _prepare(request: _Request) -> tuple[Module, list[DType]]:
+    """Returns the module for a call, and the dtypes of its arguments."""
+    op = OPS[request.name]
+    outer, inner = _choose_elements(request)
+    operands = [_make_operand(request, slot, inner) for slot in request.slots]
+    results = []
+    for index, (element, shape) in enumerate(request.hints):
+        declared = _get_declared_result(op, index)
+        if element is None and declared.is_data and inner in declared.elements:
+            assert inner and outer
+            results.append(Port(shape, inner, outer))
+        else:
+            element = element or declared.elements[0]
+            results.append(Port(shape, element, element))
+    source = write_program(
+        op.name, operands, request.clauses, results, request.schedule
+    )
+    module = build(source, OP_FILE, request.device, request.target, infer=True)
+    return module, [DTYPES[port.outer] for port in operands]
+
+
+@functools.cache
+def _get_tuple_type(name: str) -> Any:
+    fields = [result.name for result in OPS[name].results]
+    if fields[1] == "indices":
+        fields[0] = "values"
+    return namedtuple(name, fields, rename=True)
+
+
+def _list_operands(values: Sequence[_Operand]) -> str:
+    described = (
+        repr(value)
+        if isinstance(value, int | float)
+        else describe(value.dtype, value.shape)
+        for value in values
+    )
+    return f" (operands: {'; '.join(described)})" if values else ""

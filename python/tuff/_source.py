@@ -1,0 +1,152 @@
+"""Writes one op, with the casts around it, as a program in MLIR's generic form."""
+
+import operator
+import struct
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
+from typing import Any, NamedTuple
+
+from tuff._arrays import as_bytes, to_operand_array
+from tuff._dtypes import get_element
+from tuff._native import Error
+from tuff._specs import Op
+
+
+class Port(NamedTuple):
+    """An operand or a result, which is cast if its two element types differ."""
+
+    shape: tuple[int, ...]
+    # The element type that the op sees, and the one that the caller does.
+    inner: str
+    outer: str
+
+
+def _write_type(element: str, shape: Iterable[int]) -> str:
+    return f"tensor<{''.join(f'{extent}x' for extent in shape)}{element}>"
+
+
+def _write_int(value: Any) -> str:
+    number = operator.index(value)
+    if not -(2**63) <= number < 2**63:
+        raise OverflowError
+    return str(number)
+
+
+def _write_float(value: Any) -> str:
+    # Only the bits can spell NaN and the infinities.
+    return "0x" + struct.pack(">d", value).hex()
+
+
+def _write_array(element: str, entries: Iterable[str]) -> str:
+    text = ", ".join(entries)
+    return f"array<{element}: {text}>" if text else f"array<{element}>"
+
+
+def _write_elements(value: object) -> str:
+    array = to_operand_array(value)
+    element = get_element(array.dtype)
+    if not array.size:
+        text = ""
+    elif element == "i1":
+        text = str(array.tolist()).lower()
+    else:
+        text = f'"0x{as_bytes(array).tobytes().hex()}"'
+    return f"dense<{text}> : {_write_type(element, array.shape)}"
+
+
+def _write_attribute(kind: str, value: Any, list_length: int) -> str:
+    if kind == "number":
+        kind = "int" if hasattr(value, "__index__") else "float"
+        if kind == "int" and 2**63 <= value < 2**64:
+            return f"{value} : ui64"
+    if kind in ("ints", "floats") and isinstance(value, Real):
+        value = [value] * list_length
+    match kind:
+        case "bool" if value in (False, True):
+            return "true" if value else "false"
+        case "int":
+            return f"{_write_int(value)} : i64"
+        case "float":
+            return f"{_write_float(value)} : f64"
+        case "ints":
+            return _write_array("i64", map(_write_int, value))
+        case "floats":
+            return _write_array("f64", map(_write_float, value))
+        case "str" if isinstance(value, str):
+            return '"' + "".join(f"\\{byte:02X}" for byte in value.encode()) + '"'
+        case "elements":
+            return _write_elements(value)
+    raise TypeError
+
+
+_KIND_NAMES = {
+    "bool": "True or False",
+    "int": "a 64-bit integer",
+    "float": "a number",
+    "number": "a number",
+    "ints": "one or more 64-bit integers",
+    "floats": "one or more numbers",
+    "str": "a string",
+    "elements": "an array",
+}
+
+
+def write_clauses(op: Op, clauses: Mapping[str, object]) -> tuple[str, ...]:
+    """Returns `name = attribute` for each clause that is not None."""
+    entries = []
+    for name, value in clauses.items():
+        if value is None:
+            continue
+        if name not in op.clauses:
+            known = ", ".join(op.clauses) or "none"
+            raise Error(f"has no clause {name!r}; it takes {known}")
+        kind = op.clauses[name]
+        try:
+            entries.append(f"{name} = {_write_attribute(kind, value, op.list_length)}")
+        except (OverflowError, TypeError, ValueError, struct.error):
+            wanted = _KIND_NAMES[kind]
+            raise Error(f"expects {wanted} for {name}, but got {value!r}") from None
+    return tuple(entries)
+
+
+def write_segments(counts: Iterable[int]) -> str:
+    return f"operandSegmentSizes = {_write_array('i32', map(str, counts))}"
+
+
+def write_program(
+    name: str,
+    operands: Sequence[Port],
+    clauses: Sequence[str],
+    results: Sequence[Port],
+    schedule: str | None,
+) -> str:
+    """Returns a function `main`, in which the results' shapes are only hints."""
+    lines = []
+
+    def cast(value: str, shape: Sequence[int], source: str, target: str) -> str:
+        if source == target:
+            return value
+        types = _write_type(source, shape), _write_type(target, shape)
+        lines.append(f"{value}_cast = tuff.cast {value} : ({types[0]}) -> {types[1]}")
+        return f"{value}_cast"
+
+    def inner_types(ports: Sequence[Port]) -> str:
+        return ", ".join(_write_type(port.inner, port.shape) for port in ports)
+
+    inputs = [cast(f"%x{i}", p.shape, p.outer, p.inner) for i, p in enumerate(operands)]
+    names = [f"%y{i}" for i in range(len(results))]
+    properties = f"<{{{', '.join(clauses)}}}> " if clauses else ""
+    pinned = f"{{tuff.schedule = #tuff.schedule<{schedule}>}} " if schedule else ""
+    lines.append(
+        f'{", ".join(names)} = "tuff.{name}"({", ".join(inputs)}) {properties}{pinned}'
+        f": ({inner_types(operands)}) -> ({inner_types(results)})"
+    )
+    outputs = [cast(names[i], p.shape, p.inner, p.outer) for i, p in enumerate(results)]
+    types = ", ".join(_write_type(port.outer, port.shape) for port in results)
+    lines.append(f"return {', '.join(outputs)} : {types}")
+    arguments = ", ".join(
+        f"%x{i}: {_write_type(port.outer, port.shape)}"
+        for i, port in enumerate(operands)
+    )
+    body = "".join(f"  {line}\n" for line in lines)
+    return f"func.func @main({arguments}) -> ({types}) {{\n{body}}}\n"
