@@ -14,6 +14,7 @@
 #include <string_view>
 #include <thread>
 #include <utility>
+#include <vector>
 
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -166,4 +167,34 @@ TEST_F(CompilerApi, ThreadsShareAProgram) {
   EXPECT_THAT(modules, testing::Each(expected));
 }
 
+TEST_F(CompilerApi, InfersResultTypes) {
+  auto infer = [&](const std::string &dim) {
+    std::string source = R"mlir(
+func.func @main(%x: tensor<2x3xf32>) -> tensor<f64> {
+  %s = tuff.sum %x dim = )mlir" +
+                         dim + R"mlir( : (tensor<2x3xf32>) -> tensor<f32>
+  %y = tuff.cast %s : (tensor<f32>) -> tensor<f64>
+  return %y : tensor<f64>
+})mlir";
+    tuff_program_release(program);
+    return take(
+        tuff_program_infer(source.data(), source.size(), "b.mlir", &program));
+  };
+  EXPECT_TRUE(tuff_program_is_portable(program));
+  ASSERT_EQ(infer("0"), "");
+  const tuff_program_type &type =
+      tuff_program_function_at(program, 0)->results[0];
+  EXPECT_STREQ(type.element, "f64");
+  EXPECT_THAT(std::vector(type.extents, type.extents + type.rank),
+              ElementsAre(3));
+  EXPECT_FALSE(tuff_program_is_portable(program));
+
+  EXPECT_THAT(infer("2"),
+              HasSubstr("b.mlir:3:8: error: 'tuff.sum' op expects dim"));
+  EXPECT_EQ(program, nullptr);
+}
+
+TEST_F(CompilerApi, HasABuildId) {
+  EXPECT_THAT(tuff_compiler_build_id(), testing::MatchesRegex("[0-9a-f]{16,}"));
+}
 } // namespace

@@ -48,7 +48,9 @@ static std::optional<std::string> describeGpu() {
 static void compile() {
   Program program(*readInputFile(inputPath));
   std::vector<std::string> defaultTargets = {"portable"};
-  if (!hasTargetFlag())
+  if (!tuff_program_is_portable(program.get()))
+    defaultTargets = {"native"};
+  else if (!hasTargetFlag())
     if (std::optional<std::string> gpu = describeGpu())
       defaultTargets.insert(defaultTargets.begin(), *gpu);
 

@@ -14,9 +14,9 @@
 namespace tuff::tools {
 
 /// Returns a tensor for each of `types`. An argument whose path is missing is
-/// random: floats are uniform between -2 and 2, and integers lie in [0, 3], so
-/// that they can serve as indices. The values depend only on `seed`, the
-/// argument's position and its element type.
+/// random: floats are uniform between -2 and 2, and integers lie in [0, 3], or
+/// lower where that makes them fit as indices. The values depend only on
+/// `seed`, the argument's position and `types`.
 std::vector<Tensor> makeInputs(llvm::ArrayRef<TensorType> types,
                                llvm::ArrayRef<std::optional<std::string>> paths,
                                uint64_t seed);

@@ -26,6 +26,11 @@ static_assert(std::endian::native == std::endian::little);
 
 constexpr StringLiteral kMagic = "\x93NUMPY";
 
+/// NumPy has no bf16. We write it as a record whose one field holds the bits,
+/// and also read the bare pairs of bytes that ml_dtypes saves.
+constexpr StringLiteral kBfloat16Field = "bfloat16";
+constexpr StringLiteral kBfloat16Code = "V2";
+
 struct Dtype {
   /// The descr, without its byte order.
   StringLiteral code;
@@ -34,7 +39,8 @@ struct Dtype {
   std::optional<tuff_element_type> element;
 };
 
-constexpr std::array<Dtype, 15> kDtypes = {{
+constexpr std::array<Dtype, 16> kDtypes = {{
+    {kBfloat16Code, "bfloat16", TUFF_ELEMENT_BF16},
     {"f2", "float16", TUFF_ELEMENT_F16},
     {"f4", "float32", TUFF_ELEMENT_F32},
     {"f8", "float64", TUFF_ELEMENT_F64},
@@ -56,7 +62,7 @@ const Dtype &getDtype(tuff_element_type element) {
   for (const Dtype &dtype : kDtypes)
     if (dtype.element == element)
       return dtype;
-  throw ToolError(Twine("NumPy has no type for ") + tuff_element_name(element));
+  llvm_unreachable("unknown element type");
 }
 
 /// "float64 (f64)" for "f8"; a code that we do not know stays as it is.
@@ -145,13 +151,24 @@ private:
     return extent;
   }
 
-  void parseValue(StringRef key, Header &header) {
-    if (key == "descr") {
-      if (consume("["))
-        throw ToolError("holds records, not plain numbers");
+  void parseDescr(Header &header) {
+    auto parseCode = [&] {
       StringRef descr = parseString();
       header.bigEndian = descr.starts_with(">");
-      header.code = descr.ltrim("<>|=");
+      return descr.ltrim("<>|=");
+    };
+    if (!consume("["))
+      header.code = parseCode();
+    else if (consume("(") && parseString() == kBfloat16Field && consume(",") &&
+             parseCode() == "u2" && consume(")") && consume("]"))
+      header.code = kBfloat16Code;
+    else
+      throw ToolError("holds records, not plain numbers");
+  }
+
+  void parseValue(StringRef key, Header &header) {
+    if (key == "descr") {
+      parseDescr(header);
     } else if (key == "fortran_order") {
       header.fortranOrder = consume("True");
       require(header.fortranOrder || consume("False"), "True or False");
@@ -223,6 +240,13 @@ void copyFromFortranOrder(StringRef elements, Tensor &tensor) {
   }
 }
 
+std::string formatDescr(tuff_element_type element) {
+  if (element == TUFF_ELEMENT_BF16)
+    return formatv("[('{0}', '<u2')]", kBfloat16Field);
+  return formatv("'{0}{1}'", tuff_element_size(element) == 1 ? "|" : "<",
+                 getDtype(element).code);
+}
+
 void swapBytes(Tensor &tensor) {
   size_t width = tuff_element_size(tensor.type.element);
   for (size_t offset = 0; offset < tensor.bytes.size(); offset += width)
@@ -249,14 +273,17 @@ Tensor parseNpy(StringRef file, const TensorType &expected) {
     copy(file, tensor.bytes.begin());
   if (header.bigEndian)
     swapBytes(tensor);
+  // NumPy takes any byte but 0 for true.
+  if (type.element == TUFF_ELEMENT_BOOL)
+    for (char &byte : tensor.bytes)
+      byte = static_cast<char>(byte != 0);
   return tensor;
 }
 
 std::string makeNpyHeader(const TensorType &type) {
   std::string text =
-      formatv("{{'descr': '{0}{1}', 'fortran_order': False, 'shape': {2}, }",
-              tuff_element_size(type.element) == 1 ? "|" : "<",
-              getDtype(type.element).code, formatShape(getExtents(type)));
+      formatv("{{'descr': {0}, 'fortran_order': False, 'shape': {1}, }",
+              formatDescr(type.element), formatShape(getExtents(type)));
   // Spaces and a newline bring the elements to a multiple of 64 bytes.
   size_t start = kMagic.size() + 4;
   size_t length = alignTo(start + text.size() + 1, 64) - start;

@@ -23,3 +23,7 @@ func.func @several(%x: tensor<1000xf32>, %y: tensor<1000xf32>, %i: tensor<1000xi
     -> (tensor<1000xf32>, tensor<1000xf32>, tensor<1000xi32>) {
   return %x, %y, %i : tensor<1000xf32>, tensor<1000xf32>, tensor<1000xi32>
 }
+
+func.func @indices(%x: tensor<1x3x8xf32>, %i: tensor<1000xi64>) -> tensor<1000xi64> {
+  return %i : tensor<1000xi64>
+}

@@ -14,6 +14,13 @@ for version in (2, 3):
         np.lib.format.write_array(file, plain, version=(version, 0))
 np.save("half", np.array([1.5, -np.inf, np.nan], ">f2"))
 np.save("long", np.array([2**53 + 1, -2], ">i8"))
+bits = np.array([0x3FC0, 0xFF80, 0x7F7F], "<u2")
+np.save("bf16", bits.view([("bfloat16", "<u2")]))
+np.save("bf16-big", bits.astype(">u2").view([("bfloat16", ">u2")]))
+np.save("bf16-bare", bits.view("V2"))
+np.save("bool", np.array([0, 1, 7], np.uint8).view(bool))
+np.save("byte", np.array([-128, 127], np.int8))
+np.save("unsigned", np.array([2**64 - 1], np.uint64))
 np.save("scalar", np.float32(7))
 np.save("empty", np.zeros((2, 0), np.float32))
 
