@@ -58,6 +58,8 @@ class Clause:
     required: bool
     # None if there is no default, or it is not a literal.
     default: Any
+    # The strings that a mode may be.
+    choices: list[str]
 
 
 @dataclass
@@ -105,7 +107,7 @@ def _read_op(records: _Record, record: _Record, family: str) -> Op:
         summary=record["summary"],
         description=_tidy(record["description"]),
         operands=[_read_value(records, *a) for a in arguments if not _is_attr(a[1])],
-        clauses=[_read_clause(*a) for a in arguments if _is_attr(a[1])],
+        clauses=[_read_clause(records, *a) for a in arguments if _is_attr(a[1])],
         results=[_read_value(records, *result) for result in members("results")],
         pointwise="Pointwise" in traits or family == "Elementwise",
         segmented="AttrSizedOperandSegments" in traits,
@@ -131,19 +133,26 @@ def _get_conditions(records: _Record, predicate: _Record) -> Iterator[str]:
         yield from _get_conditions(records, records[child["def"]])
 
 
+def _get_predicate(records: _Record, constraint: _Record) -> str:
+    """Returns all the C++ conditions of a constraint."""
+    return " ".join(_get_conditions(records, records[constraint["predicate"]["def"]]))
+
+
 def _read_value(records: _Record, name: str, record: _Record) -> Value:
-    code = " ".join(_get_conditions(records, records[record["predicate"]["def"]]))
+    code = _get_predicate(records, record)
     elements = [e for e, test in _ELEMENT_TESTS.items() if re.search(test, code)]
     counts = {"Optional": "optional", "Variadic": "many"}
     count = next((counts[c] for c in record["!superclasses"] if c in counts), "one")
     return Value(name, elements or ELEMENTS, count)
 
 
-def _read_clause(name: str, record: _Record) -> Clause:
+def _read_clause(records: _Record, name: str, record: _Record) -> Clause:
     kind = _CLAUSE_KINDS[record["storageType"].strip().rpartition("::")[2]]
     code = record["defaultValue"]
     required = not (code or record["isOptional"])
-    return Clause(name, kind, required, _read_default(kind, code) if code else None)
+    default = _read_default(kind, code) if code else None
+    choices = re.findall(r'== "(.*?)"', _get_predicate(records, record))
+    return Clause(name, kind, required, default, choices)
 
 
 def _read_default(kind: str, code: str) -> Any:

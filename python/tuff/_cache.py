@@ -18,8 +18,9 @@ _DEFAULT_SIZE = 256 * 2**20
 # An entry, or what a killed writer left. Other files are never removed.
 _OWN_FILE = re.compile(r"[0-9a-f]{64}\.tuff|\.tuff-[0-9a-f]{32}")
 
-# How many more bytes this process may write to each folder before measuring it.
-_allowances: dict[Path, int] = {}
+# How many more bytes this process may write to a folder, under a size limit,
+# before it measures the folder again.
+_allowances: dict[tuple[Path, int], int] = {}
 
 
 def find_entry(*key: object) -> Path | None:
@@ -51,10 +52,11 @@ def write(entry: Path, data: bytes) -> None:
         # A module is code for the driver, so others may not write here.
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         write_whole(entry, data)
-        _allowances[folder] = _allowances.get(folder, 0) - len(data)
-        if _allowances[folder] < 0:
-            _allowances[folder] = limit // 16
-            _shrink(folder, limit - limit // 16)
+        allowance = _allowances.get((folder, limit), 0) - len(data)
+        if allowance < 0:
+            allowance = limit // 16
+            _shrink(folder, limit - allowance)
+        _allowances[folder, limit] = allowance
 
 
 def _shrink(folder: Path, size: int) -> None:

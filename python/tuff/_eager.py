@@ -1,7 +1,6 @@
 """Applies one op at once: settles the types, compiles if need be, and runs."""
 
 import functools
-import operator
 from collections import namedtuple
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -30,6 +29,7 @@ from tuff._errors import OP_FILE, make_error, strip_source
 from tuff._module import Module, build
 from tuff._native import Error
 from tuff._promotion import Weight, promote
+from tuff._shapes import check_shape
 from tuff._source import Port, write_clauses, write_program, write_segments
 from tuff._specs import OPS, Op, Value
 from tuff._tensor import Tensor
@@ -218,20 +218,10 @@ def _make_hints(
         hints.append(
             (
                 None if wanted is None else get_element(wanted),
-                () if extents is None else _check_shape(extents),
+                () if extents is None else check_shape(extents),
             )
         )
     return tuple(hints)
-
-
-def _check_shape(shape: Any) -> tuple[int, ...]:
-    try:
-        extents = tuple(map(operator.index, shape))
-    except TypeError:
-        extents = (-1,)
-    if not all(0 <= extent < 2**63 for extent in extents):
-        raise Error(f"expects a shape of integers in [0, 2^63), but got {shape!r}")
-    return extents
 
 
 def _get_declared_result(op: Op, index: int) -> Value:

@@ -1,11 +1,16 @@
 """Tensors, which stay where they were computed until they are read."""
 
+from __future__ import annotations
+
 import math
+import operator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from tuff import _native
+import tuff
+from tuff import _indexing, _native
 from tuff._arrays import (
     DLPACK_CPU,
     Array,
@@ -19,12 +24,38 @@ from tuff._device import REFERENCE, DeviceLike, choose_device, open_device
 from tuff._dtypes import DType, DTypeLike, bfloat16, get_dtype, get_name
 from tuff._errors import make_error
 from tuff._native import Buffer, Error
+from tuff._shapes import infer_shape
+
+type _Axes = int | Sequence[int] | None
+
+
+def _binary(name: str, reflected: bool = False) -> Callable[[Tensor, Any], Tensor]:
+    """Returns an operator that calls the function `name` of `tuff.ops`."""
+
+    def method(self: Tensor, other: Any) -> Any:
+        known = isinstance(other, int | float | list | tuple | np.generic)
+        if not (known or hasattr(other, "__dlpack__")):
+            return NotImplemented
+        operands = (other, self) if reflected else (self, other)
+        return getattr(tuff.ops, name)(*operands)
+
+    return method
+
+
+def _unpack(numbers: tuple[Any, ...]) -> Sequence[int]:
+    """Takes `f(2, 3)` and `f((2, 3))` alike."""
+    return numbers[0] if numbers and isinstance(numbers[0], Sequence) else numbers
 
 
 class Tensor:
-    """Elements on a device. They never change, and `np.asarray` copies them out."""
+    """Elements on a device. They never change, and `np.asarray` copies them out.
+
+    Operators, indexing and methods are NumPy's, with PyTorch's type promotion.
+    """
 
     __slots__ = ("_data", "_device", "_dtype", "_shape")
+    # Makes `array + tensor` run on the device.
+    __array_priority__ = 100
 
     def __init__(
         self, dtype: DType, shape: tuple[int, ...], data: Buffer | bytes, device: str
@@ -63,6 +94,220 @@ class Tensor:
             raise make_error("item", message)
         return np.asarray(self).item()
 
+    def numpy(self) -> Array:
+        """Returns a copy in host memory, in which bfloat16 becomes float32."""
+        return np.asarray(self)
+
+    def tolist(self) -> Any:
+        return np.asarray(self).tolist()
+
+    def to(self, device: str | int) -> Tensor:
+        return tensor(self, device=device)
+
+    def astype(self, dtype: DTypeLike) -> Tensor:
+        return tuff.ops.cast(self, dtype)
+
+    def reshape(self, *shape: int | Sequence[int]) -> Tensor:
+        """Returns the same memory in a shape of which one extent may be -1."""
+        try:
+            extents = infer_shape(self._shape, _unpack(shape))
+        except Error as error:
+            raise make_error("reshape", str(error)) from None
+        return Tensor(self._dtype, extents, self._data, self._device)
+
+    def flatten(self) -> Tensor:
+        return self.reshape(self.size)
+
+    def transpose(self, *axes: int | Sequence[int] | None) -> Tensor:
+        """Puts the axes in the order given, by default in reverse."""
+        unchanged = list(range(self.ndim))
+        order = unchanged[::-1] if axes in ((), (None,)) else list(_unpack(axes))
+        return self if order == unchanged else tuff.ops.permute(self, order)
+
+    @property
+    def T(self) -> Tensor:
+        return self.transpose()
+
+    @property
+    def mT(self) -> Tensor:
+        return tuff.ops.transpose(self, -2, -1)
+
+    def _reduce(
+        self,
+        name: str,
+        axis: _Axes,
+        dtype: DTypeLike,
+        out: None,
+        keepdims: bool,
+        **clauses: object,
+    ) -> Tensor:
+        # NumPy's functions pass `out` when they defer to these methods.
+        if out is not None:
+            raise make_error(name, "cannot write to `out`, since tensors never change")
+        x = self if dtype is None else self.astype(dtype)
+        if isinstance(axis, Sequence) and not axis:
+            # To the ops, no axes means all of them.
+            x, axis, keepdims = x.reshape(*x.shape, 1), -1, False
+        result = getattr(tuff.ops, name)(x, dim=axis, keepdim=keepdims, **clauses)
+        return result if dtype is None else result.astype(dtype)
+
+    def sum(
+        self,
+        axis: _Axes = None,
+        dtype: DTypeLike = None,
+        out: None = None,
+        keepdims: bool = False,
+    ) -> Tensor:
+        return self._reduce("sum", axis, dtype, out, keepdims)
+
+    def prod(
+        self,
+        axis: _Axes = None,
+        dtype: DTypeLike = None,
+        out: None = None,
+        keepdims: bool = False,
+    ) -> Tensor:
+        return self._reduce("prod", axis, dtype, out, keepdims)
+
+    def mean(
+        self,
+        axis: _Axes = None,
+        dtype: DTypeLike = None,
+        out: None = None,
+        keepdims: bool = False,
+    ) -> Tensor:
+        return self._reduce("mean", axis, dtype, out, keepdims)
+
+    def var(
+        self,
+        axis: _Axes = None,
+        dtype: DTypeLike = None,
+        out: None = None,
+        ddof: int = 0,
+        keepdims: bool = False,
+    ) -> Tensor:
+        return self._reduce("var", axis, dtype, out, keepdims, correction=ddof)
+
+    def std(
+        self,
+        axis: _Axes = None,
+        dtype: DTypeLike = None,
+        out: None = None,
+        ddof: int = 0,
+        keepdims: bool = False,
+    ) -> Tensor:
+        return self._reduce("std", axis, dtype, out, keepdims, correction=ddof)
+
+    def max(
+        self, axis: _Axes = None, out: None = None, keepdims: bool = False
+    ) -> Tensor:
+        return self._reduce("amax", axis, None, out, keepdims)
+
+    def min(
+        self, axis: _Axes = None, out: None = None, keepdims: bool = False
+    ) -> Tensor:
+        return self._reduce("amin", axis, None, out, keepdims)
+
+    def argmax(
+        self, axis: int | None = None, out: None = None, keepdims: bool = False
+    ) -> Tensor:
+        return self._reduce("argmax", axis, None, out, keepdims)
+
+    def argmin(
+        self, axis: int | None = None, out: None = None, keepdims: bool = False
+    ) -> Tensor:
+        return self._reduce("argmin", axis, None, out, keepdims)
+
+    def any(
+        self, axis: _Axes = None, out: None = None, keepdims: bool = False
+    ) -> Tensor:
+        return self._reduce("any", axis, None, out, keepdims)
+
+    def all(
+        self, axis: _Axes = None, out: None = None, keepdims: bool = False
+    ) -> Tensor:
+        return self._reduce("all", axis, None, out, keepdims)
+
+    def cumsum(self, axis: int | None = None) -> Tensor:
+        return tuff.ops.cumsum(self.flatten() if axis is None else self, axis or 0)
+
+    def clip(self, min: Any = None, max: Any = None) -> Tensor:
+        return tuff.ops.clamp(self, min, max)
+
+    __add__ = _binary("add")
+    __radd__ = _binary("add", reflected=True)
+    __sub__ = _binary("sub")
+    __rsub__ = _binary("sub", reflected=True)
+    __mul__ = _binary("mul")
+    __rmul__ = _binary("mul", reflected=True)
+    __truediv__ = _binary("div")
+    __rtruediv__ = _binary("div", reflected=True)
+    __floordiv__ = _binary("floor_divide")
+    __rfloordiv__ = _binary("floor_divide", reflected=True)
+    __mod__ = _binary("remainder")
+    __rmod__ = _binary("remainder", reflected=True)
+    __pow__ = _binary("pow")
+    __rpow__ = _binary("pow", reflected=True)
+    __matmul__ = _binary("matmul")
+    __rmatmul__ = _binary("matmul", reflected=True)
+    __lshift__ = _binary("bitwise_left_shift")
+    __rlshift__ = _binary("bitwise_left_shift", reflected=True)
+    __rshift__ = _binary("bitwise_right_shift")
+    __rrshift__ = _binary("bitwise_right_shift", reflected=True)
+    __xor__ = _binary("bitwise_xor")
+    __rxor__ = _binary("bitwise_xor", reflected=True)
+    __and__ = _binary("bitwise_and")
+    __rand__ = _binary("bitwise_and", reflected=True)
+    __or__ = _binary("bitwise_or")
+    __ror__ = _binary("bitwise_or", reflected=True)
+    __lt__ = _binary("lt")
+    __le__ = _binary("le")
+    __gt__ = _binary("gt")
+    __ge__ = _binary("ge")
+    __eq__ = _binary("eq")  # type: ignore[assignment]
+    __ne__ = _binary("ne")  # type: ignore[assignment]
+    __hash__ = object.__hash__
+
+    def __pos__(self) -> Tensor:
+        return self
+
+    def __neg__(self) -> Tensor:
+        return tuff.ops.neg(self)
+
+    def __abs__(self) -> Tensor:
+        return tuff.ops.abs(self)
+
+    def __invert__(self) -> Tensor:
+        return tuff.ops.bitwise_not(self)
+
+    def __getitem__(self, key: Any) -> Tensor:
+        return _indexing.index(self, key)
+
+    def __len__(self) -> int:
+        if not self._shape:
+            raise TypeError("a tensor of rank 0 has no length")
+        return self._shape[0]
+
+    def __iter__(self) -> Iterator[Tensor]:
+        return (self[row] for row in range(len(self)))
+
+    def __contains__(self, value: object) -> bool:
+        return bool(tuff.ops.eq(self, value).any())
+
+    def __bool__(self) -> bool:
+        return bool(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __index__(self) -> int:
+        if self._shape:
+            raise TypeError(f"a tensor of shape {self._shape} is not an integer")
+        return operator.index(self.item())
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         if copy is False:
             raise ValueError("a tuff.Tensor cannot become an array without a copy")
@@ -99,10 +344,12 @@ def tensor(data: object, dtype: DTypeLike = None, device: DeviceLike = None) -> 
     if device is None and isinstance(data, Tensor):
         device = data.device
     try:
+        selector = choose_device(device)
+        if isinstance(data, Tensor) and data.device == selector:
+            return data if dtype is None else data.astype(dtype)
         array = to_operand_array(data) if dtype is None else to_array(data)
         own = get_dtype(array.dtype)
         array = convert(array, own if dtype is None else get_dtype(dtype))
-        selector = choose_device(device)
         held = array.tobytes() if selector == REFERENCE else get_buffer(array, selector)
     except Error as error:
         raise make_error("tensor", str(error)) from None

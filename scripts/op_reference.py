@@ -1,0 +1,156 @@
+"""Writes the op reference, docs/ops/, from the package that the build made.
+
+    cmake --build build && . build/env.sh && python3 scripts/op_reference.py
+
+The text is that of the .td files, and the errors are those of docs/accuracy.json.
+"""
+
+import inspect
+import itertools
+import json
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import tuff
+
+DOCS = Path(__file__).resolve().parents[1] / "docs"
+NOTICE = "<!-- Written by scripts/op_reference.py. Do not edit. -->"
+
+type Record = dict[str, Any]
+
+FLOATS = ["f32", "f16", "bf16", "f64"]
+INTEGERS = [f"{sign}i{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
+CLAUSE_KINDS = {
+    "bool": "boolean",
+    "int": "integer",
+    "ints": "list of integers",
+    "floats": "list of floats",
+    "str": "string",
+    "number": "integer or float",
+    "elements": "dense elements",
+}
+
+
+def write_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [f"| {' | '.join(row)} |" for row in [header, *rows]]
+    lines.insert(1, "|---" * len(header) + "|")
+    return "\n".join(lines)
+
+
+def write_page(title: str, blocks: Iterable[str]) -> str:
+    return "\n\n".join([NOTICE, f"# {title}", *blocks]) + "\n"
+
+
+def split_words(family: str) -> str:
+    return re.sub(r"(?<=.)(?=[A-Z])", " ", family).capitalize()
+
+
+def get_file_name(family: str) -> str:
+    return split_words(family).lower().replace(" ", "-") + ".md"
+
+
+def describe_value(value: Record) -> str:
+    rest = list(value["elements"])
+    names = []
+    for name, group in (("float", FLOATS), ("integer", INTEGERS)):
+        if set(group) <= set(rest):
+            names.append(name)
+            rest = [element for element in rest if element not in group]
+    types = "any type" if len(names) == 2 and rest else " or ".join(names + rest)
+    count = {"one": "", "optional": "; optional", "many": "; a list"}
+    return types + count[value["count"]]
+
+
+def describe_clause(clause: Record) -> str:
+    kind: str = CLAUSE_KINDS.get(clause["kind"], clause["kind"])
+    if clause["choices"]:
+        kind = ", ".join(f'`"{choice}"`' for choice in clause["choices"])
+    if clause["default"] is not None:
+        return f"{kind}; default `{json.dumps(clause['default'])}`"
+    return kind if clause["required"] else f"{kind}; optional"
+
+
+def write_signature(name: str) -> str:
+    signature = inspect.signature(getattr(tuff.ops, name))
+    parameters = [p.replace(annotation=p.empty) for p in signature.parameters.values()]
+    return f"`tuff.ops.{name}{inspect.Signature(parameters)}`"
+
+
+def write_errors(name: str, accuracy: Record) -> list[str]:
+    measured = {device: ops[name] for device, ops in accuracy.items() if name in ops}
+    types = [t for t in FLOATS if any(t in errors for errors in measured.values())]
+    rows = [
+        [device, *(str(errors.get(t, "")) for t in types)]
+        for device, errors in measured.items()
+    ]
+    return [write_table(["Largest error measured, in ULP", *types], rows)] * bool(rows)
+
+
+def write_op(op: Record, accuracy: Record) -> list[str]:
+    rows = [
+        [f"`{member['name']}`", role, describe(member)]
+        for role, describe in (
+            ("operand", describe_value),
+            ("clause", describe_clause),
+            ("result", describe_value),
+        )
+        for member in op[f"{role}s"]
+    ]
+    return [
+        f"## {op['name']}",
+        f"{op['summary']}.",
+        write_signature(op["name"]),
+        op["description"],
+        write_table(["Name", "Role", "Takes"], rows),
+        *write_errors(op["name"], accuracy),
+    ]
+
+
+def write_function(name: str) -> list[str]:
+    text = inspect.getdoc(getattr(tuff.ops, name)) or ""
+    return [f"## {name}", write_signature(name), text]
+
+
+def make_pages() -> dict[str, str]:
+    """Returns the text of each page, by its file's name."""
+    ops = json.loads(Path(tuff.__file__).with_name("_ops.json").read_text())
+    accuracy = json.loads((DOCS / "accuracy.json").read_text())
+    pages = {}
+    contents = []
+
+    def add(family: str, names: Iterable[str], sections: Iterable[list[str]]) -> None:
+        title, file = split_words(family), get_file_name(family)
+        pages[file] = write_page(title, itertools.chain(*sections))
+        links = ", ".join(f"[{name}]({file}#{name})" for name in names)
+        contents.append([f"[{title}]({file})", links])
+
+    for family, group in itertools.groupby(ops, lambda op: op["family"]):
+        members = list(group)
+        names = [op["name"] for op in members]
+        add(family, names, (write_op(op, accuracy) for op in members))
+    extras = sorted(set(tuff.ops.__all__) - {op["name"] for op in ops})
+    add("PythonOnly", extras, map(write_function, extras))
+
+    opening = (
+        f"The dialect has {len(ops)} ops, and each is a function of `tuff.ops` too.\n"
+        "[ops.md](../ops.md) gives their syntax and types, and "
+        "[burn.md](../burn.md) their names in Burn."
+    )
+    table = write_table(["Family", "Ops"], contents)
+    return pages | {"README.md": write_page("Op reference", [opening, table])}
+
+
+def main() -> None:
+    pages = make_pages()
+    folder = DOCS / "ops"
+    folder.mkdir(exist_ok=True)
+    for old in folder.glob("*.md"):
+        old.unlink()
+    for name, text in pages.items():
+        (folder / name).write_text(text)
+
+
+if __name__ == "__main__":
+    main()
