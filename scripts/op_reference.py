@@ -25,6 +25,7 @@ INTEGERS = [f"{sign}i{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
 CLAUSE_KINDS = {
     "bool": "boolean",
     "int": "integer",
+    "float": "float",
     "ints": "list of integers",
     "floats": "list of floats",
     "str": "string",
@@ -64,7 +65,7 @@ def describe_value(value: Record) -> str:
 
 
 def describe_clause(clause: Record) -> str:
-    kind: str = CLAUSE_KINDS.get(clause["kind"], clause["kind"])
+    kind = CLAUSE_KINDS[clause["kind"]]
     if clause["choices"]:
         kind = ", ".join(f'`"{choice}"`' for choice in clause["choices"])
     if clause["default"] is not None:
