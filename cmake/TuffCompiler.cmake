@@ -83,3 +83,16 @@ function(tuff_add_part target)
     add_dependencies(${target} ${arg_GENERATED})
   endif()
 endfunction()
+
+# tuff_add_families(<target> <names>...)
+#
+# Adds Ops/<name>.cpp to the target for each family of ops, and writes
+# Families.inc, which holds TUFF_FAMILY(<name>) for each.
+function(tuff_add_families target)
+  foreach(family ${ARGN})
+    target_sources(${target} PRIVATE Ops/${family}.cpp)
+    string(APPEND lines "TUFF_FAMILY(${family})\n")
+  endforeach()
+  file(CONFIGURE OUTPUT Families.inc CONTENT "${lines}")
+  target_include_directories(${target} PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()

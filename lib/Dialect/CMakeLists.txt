@@ -9,18 +9,34 @@ tuff_tablegen(TuffConvInterfaceGen tuff/Dialect/Ops/ConvInterface.td
   ConvInterface.h.inc -gen-op-interface-decls
   ConvInterface.cpp.inc -gen-op-interface-defs)
 
-foreach(family Activation Convolution Elementwise Pooling Reduction Shape)
+
+# Each has a .td file, a header, and a source that defines register<Name>Ops.
+set(families
+  Activation
+  Convolution
+  Elementwise
+  Pooling
+  Reduction
+  Shape
+)
+
+foreach(family ${families})
   tuff_tablegen(Tuff${family}OpsGen tuff/Dialect/Ops/${family}.td
     ${family}.h.inc -gen-op-decls ${family}.cpp.inc -gen-op-defs)
-  list(APPEND family_sources Ops/${family}.cpp)
   list(APPEND family_targets Tuff${family}OpsGen)
 endforeach()
 
 tuff_add_part(TuffDialect
-  Attributes.cpp Builder.cpp Dialect.cpp ShapeRules.cpp Syntax.cpp Windows.cpp
+  Attributes.cpp
+  Builder.cpp
   ConvShapes.cpp
-  ${family_sources}
+  Dialect.cpp
+  Scalar.cpp
+  ShapeRules.cpp
+  Syntax.cpp
+  Tensor.cpp
+  Windows.cpp
   GENERATED TuffAttributesGen TuffDialectGen TuffInterfacesGen
             TuffConvInterfaceGen
             ${family_targets})
-target_include_directories(TuffDialect PRIVATE .)
+tuff_add_families(TuffDialect ${families})

@@ -15,14 +15,17 @@ using namespace tuff;
 
 #include "tuff/Dialect/Dialect.cpp.inc"
 
+namespace tuff {
+#define TUFF_FAMILY(Name) void register##Name##Ops(TuffDialect &dialect);
+#include "Families.inc"
+#undef TUFF_FAMILY
+} // namespace tuff
+
 void TuffDialect::initialize() {
   registerAttributes();
-  registerActivationOps();
-  registerConvolutionOps();
-  registerElementwiseOps();
-  registerPoolingOps();
-  registerReductionOps();
-  registerShapeOps();
+#define TUFF_FAMILY(Name) register##Name##Ops(*this);
+#include "Families.inc"
+#undef TUFF_FAMILY
 }
 
 Operation *TuffDialect::materializeConstant(OpBuilder &builder, Attribute value,

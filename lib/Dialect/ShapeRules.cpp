@@ -6,6 +6,7 @@
 
 #include "ShapeRules.h"
 
+#include "Syntax.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CheckedArithmetic.h"
@@ -14,8 +15,6 @@ using namespace mlir;
 using namespace tuff;
 
 #include "tuff/Dialect/Interfaces.cpp.inc"
-
-constexpr int64_t kMaxRank = 8;
 
 /// With this bound, a size in bytes and an extent plus a window fit in 64 bits.
 constexpr int kMaxElementsLog2 = 56;
@@ -40,16 +39,27 @@ static LogicalResult checkLimits(Operation *op, RankedTensorType type) {
 }
 
 LogicalResult tuff::detail::verifyShapeRule(Operation *op) {
+  auto rule = cast<ShapeRuleOpInterface>(op);
+  if (ArrayRef<int32_t> counts = getOperandCounts(op); !counts.empty()) {
+    OpSyntax syntax = rule.getSyntax();
+    for (auto [operand, count] : llvm::zip_equal(syntax.operands, counts))
+      if (!operand.isOptional && count != 1)
+        return op->emitOpError() << "expects one operand for " << operand.name
+                                 << ", but got " << count;
+  }
+
   for (ValueRange values :
        {ValueRange(op->getOperands()), ValueRange(op->getResults())})
     for (Value value : values)
       if (failed(checkLimits(op, getTensorType(value))))
         return failure();
 
-  FailureOr<TensorTypes> types =
-      cast<ShapeRuleOpInterface>(op).computeResultTypes();
+  FailureOr<TensorTypes> types = rule.computeResultTypes();
   if (failed(types))
     return failure();
+  if (types->size() != op->getNumResults())
+    return op->emitOpError() << "expects " << types->size()
+                             << " results, but got " << op->getNumResults();
   for (auto [result, expected] : llvm::zip_equal(op->getResults(), *types)) {
     RankedTensorType type = getTensorType(result);
     if (type.getElementType() != expected.getElementType() ||
@@ -77,13 +87,49 @@ LogicalResult tuff::checkSameElementType(Operation *op, ValueRange values) {
   return success();
 }
 
-LogicalResult tuff::checkDim(Operation *op, RankedTensorType type,
-                             int64_t dim) {
+LogicalResult tuff::checkDim(Operation *op, RankedTensorType type, int64_t dim,
+                             StringRef name) {
   int64_t rank = std::max<int64_t>(type.getRank(), 1);
   if (dim < -rank || dim >= rank)
-    return op->emitOpError() << "expects dim in [" << -rank << ", " << rank
-                             << ") for " << type << ", but got " << dim;
+    return op->emitOpError() << "expects " << name << " in [" << -rank << ", "
+                             << rank << ") for " << type << ", but got " << dim;
   return success();
+}
+
+LogicalResult tuff::checkDims(Operation *op, RankedTensorType type,
+                              ArrayRef<int64_t> dims, StringRef name) {
+  for (int64_t dim : dims)
+    if (failed(checkDim(op, type, dim, name)))
+      return failure();
+  if (dims.size() >
+      std::max<size_t>(getReducedAxes(type.getRank(), dims).size(), 1))
+    return op->emitOpError()
+           << "expects " << name << " to name each axis once, but got [" << dims
+           << "]";
+  return success();
+}
+
+SmallVector<int64_t> tuff::getReducedAxes(int64_t rank,
+                                          ArrayRef<int64_t> dims) {
+  SmallVector<int64_t> axes;
+  for (int64_t axis = 0; axis < rank; ++axis)
+    if (dims.empty() || llvm::is_contained(dims, axis) ||
+        llvm::is_contained(dims, axis - rank))
+      axes.push_back(axis);
+  return axes;
+}
+
+SmallVector<int64_t> tuff::getReducedShape(ArrayRef<int64_t> shape,
+                                           ArrayRef<int64_t> dims,
+                                           bool keepdim) {
+  SmallVector<int64_t> reduced(shape);
+  for (SmallVector<int64_t> axes = getReducedAxes(std::ssize(shape), dims);
+       int64_t axis : llvm::reverse(axes)) {
+    reduced[axis] = 1;
+    if (!keepdim)
+      reduced.erase(reduced.begin() + axis);
+  }
+  return reduced;
 }
 
 LogicalResult tuff::checkRange(Operation *op, StringRef name, int64_t value,
@@ -94,13 +140,18 @@ LogicalResult tuff::checkRange(Operation *op, StringRef name, int64_t value,
   return success();
 }
 
-FailureOr<TensorTypes> tuff::broadcastOperands(Operation *op) {
-  if (failed(checkSameElementType(op, op->getOperands())))
-    return failure();
+LogicalResult tuff::checkFits(Operation *op, StringRef name, Scalar value,
+                              Type elementType) {
+  if (!value.fits(elementType))
+    return op->emitOpError() << "expects " << name << " to fit " << elementType
+                             << ", but got " << value.str();
+  return success();
+}
 
+FailureOr<SmallVector<int64_t>>
+tuff::broadcastShapes(Operation *op, ArrayRef<ArrayRef<int64_t>> shapes) {
   SmallVector<int64_t> shape;
-  for (Value operand : op->getOperands()) {
-    ArrayRef<int64_t> extents = getTensorType(operand).getShape();
+  for (ArrayRef<int64_t> extents : shapes) {
     if (extents.size() > shape.size())
       shape.insert(shape.begin(), extents.size() - shape.size(), 1);
     for (auto [merged, extent] :
@@ -115,5 +166,21 @@ FailureOr<TensorTypes> tuff::broadcastOperands(Operation *op) {
                << " of " << op->getOperandTypes();
     }
   }
-  return TensorTypes{getTensorType(op->getOperand(0)).clone(shape)};
+  return shape;
+}
+
+FailureOr<SmallVector<int64_t>> tuff::broadcastOperandShapes(Operation *op) {
+  return broadcastShapes(
+      op, llvm::map_to_vector(op->getOperands(), [](Value operand) {
+        return getTensorType(operand).getShape();
+      }));
+}
+
+FailureOr<TensorTypes> tuff::broadcastOperands(Operation *op) {
+  if (failed(checkSameElementType(op, op->getOperands())))
+    return failure();
+  FailureOr<SmallVector<int64_t>> shape = broadcastOperandShapes(op);
+  if (failed(shape))
+    return failure();
+  return TensorTypes{getTensorType(op->getOperand(0)).clone(*shape)};
 }

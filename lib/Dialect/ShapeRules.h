@@ -12,11 +12,25 @@
 
 namespace tuff {
 
+constexpr int64_t kMaxRank = 8;
+
 /// The largest value of a clause that gives a size or a count.
 constexpr int64_t kMaxClauseValue = INT32_MAX;
 
 inline mlir::RankedTensorType getTensorType(mlir::Value value) {
   return llvm::cast<mlir::RankedTensorType>(value.getType());
+}
+
+/// Returns the type of `shape` and the element type of a result of `op`.
+inline mlir::RankedTensorType withResultElement(mlir::Operation *op,
+                                                llvm::ArrayRef<int64_t> shape,
+                                                unsigned result = 0) {
+  return getTensorType(op->getResult(result)).clone(shape);
+}
+
+/// Returns the axis that a checked `dim` names, which is 0 for a scalar.
+inline int64_t normalizeDim(int64_t dim, int64_t rank) {
+  return dim < 0 ? dim + std::max<int64_t>(rank, 1) : dim;
 }
 
 /// Returns whether two extents can be equal at launch.
@@ -35,13 +49,41 @@ mlir::LogicalResult checkSameElementType(mlir::Operation *op,
 /// Checks that `dim` names an axis of `type`, counting from either end. As in
 /// PyTorch, a scalar takes 0 and -1.
 mlir::LogicalResult checkDim(mlir::Operation *op, mlir::RankedTensorType type,
-                             int64_t dim);
+                             int64_t dim, llvm::StringRef name = "dim");
+
+/// Checks that `dims`, the clause `name`, names distinct axes of `type`.
+mlir::LogicalResult checkDims(mlir::Operation *op, mlir::RankedTensorType type,
+                              llvm::ArrayRef<int64_t> dims,
+                              llvm::StringRef name = "dim");
+
+/// Returns the axes that `dims` names, sorted, or all if it is empty.
+llvm::SmallVector<int64_t> getReducedAxes(int64_t rank,
+                                          llvm::ArrayRef<int64_t> dims);
+
+/// Returns what a reduction along `dims` leaves of `shape`.
+llvm::SmallVector<int64_t> getReducedShape(llvm::ArrayRef<int64_t> shape,
+                                           llvm::ArrayRef<int64_t> dims,
+                                           bool keepdim);
 
 /// Checks that the clause `name` lies in [`least`, kMaxClauseValue].
 mlir::LogicalResult checkRange(mlir::Operation *op, llvm::StringRef name,
                                int64_t value, int64_t least);
 
-/// Returns the type of all the operands broadcast together.
+/// Checks that the clause `name` can be an element of `elementType`.
+mlir::LogicalResult checkFits(mlir::Operation *op, llvm::StringRef name,
+                              Scalar value, mlir::Type elementType);
+
+/// Returns `shapes`, which are parts of the operands', broadcast together.
+mlir::FailureOr<llvm::SmallVector<int64_t>>
+broadcastShapes(mlir::Operation *op,
+                llvm::ArrayRef<llvm::ArrayRef<int64_t>> shapes);
+
+/// Returns the shape of all the operands broadcast together.
+mlir::FailureOr<llvm::SmallVector<int64_t>>
+broadcastOperandShapes(mlir::Operation *op);
+
+/// Returns the type of all the operands, which have one element type, broadcast
+/// together.
 mlir::FailureOr<TensorTypes> broadcastOperands(mlir::Operation *op);
 
 } // namespace tuff

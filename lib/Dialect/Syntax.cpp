@@ -4,10 +4,37 @@
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/OwningOpRef.h"
+#include "tuff/Dialect/Scalar.h"
 #include "llvm/ADT/StringExtras.h"
+
+#include <cmath>
 
 using namespace mlir;
 using namespace tuff;
+
+constexpr StringLiteral kOperandCounts = "operandSegmentSizes";
+
+const Clause *OpSyntax::findClause(StringRef name) const {
+  auto found = llvm::find_if(
+      clauses, [&](const Clause &clause) { return clause.name == name; });
+  return found == clauses.end() ? nullptr : &*found;
+}
+
+void tuff::markPresentOperands(OperationState &state, const OpSyntax &syntax,
+                               ArrayRef<bool> present) {
+  if (!state.name.hasTrait<OpTrait::AttrSizedOperandSegments>())
+    return;
+  SmallVector<int32_t> counts(present);
+  counts.resize(syntax.operands.size());
+  state.addAttribute(kOperandCounts,
+                     DenseI32ArrayAttr::get(state.getContext(), counts));
+}
+
+ArrayRef<int32_t> tuff::getOperandCounts(Operation *op) {
+  if (!op->hasTrait<OpTrait::AttrSizedOperandSegments>())
+    return {};
+  return op->getAttrOfType<DenseI32ArrayAttr>(kOperandCounts);
+}
 
 /// Unlike MLIR's own, this does not read `true` and `false` as integers.
 static ParseResult parseInteger(AsmParser &parser, int64_t &value) {
@@ -19,10 +46,80 @@ static ParseResult parseInteger(AsmParser &parser, int64_t &value) {
   return parser.parseInteger(value);
 }
 
-FailureOr<Attribute> tuff::parseIntegers(AsmParser &parser,
-                                         unsigned listLength) {
-  SmallVector<int64_t> values;
-  auto parseEntry = [&] { return parseInteger(parser, values.emplace_back()); };
+/// Parses the rest of a number such as `1e-5`, which began at `start`. MLIR
+/// reads it as an integer, a word, and perhaps a sign and another integer.
+static FailureOr<Scalar> parseExponent(AsmParser &parser, SMLoc start) {
+  StringRef word;
+  if (parser.parseKeyword(&word))
+    return failure();
+  if (word.size() == 1) {
+    (void)parser.parseOptionalPlus();
+    if (int64_t exponent = 0; parseInteger(parser, exponent))
+      return failure();
+  }
+  StringRef rest(start.getPointer(),
+                 parser.getCurrentLocation().getPointer() - start.getPointer());
+  StringRef text = rest.take_while(
+      [](char c) { return llvm::isAlnum(c) || c == '-' || c == '+'; });
+  double value = 0;
+  if (text.getAsDouble(value))
+    return parser.emitError(start, "expects a number, but got '")
+           << text << "'";
+  return Scalar(value);
+}
+
+static FailureOr<Scalar> parseMagnitude(AsmParser &parser) {
+  SMLoc loc = parser.getCurrentLocation();
+  if (StringRef word; succeeded(parser.parseOptionalKeyword(&word))) {
+    if (word == "inf" || word == "nan")
+      return Scalar(word == "inf" ? HUGE_VAL : std::nan(""));
+    return parser.emitError(loc, "expects a number, but got '") << word << "'";
+  }
+  if (!llvm::isDigit(*loc.getPointer()))
+    return parser.emitError(loc, "expects a number");
+
+  APInt integer;
+  if (!parser.parseOptionalInteger(integer).has_value()) {
+    double real = 0;
+    if (parser.parseFloat(real))
+      return failure();
+    return Scalar(real);
+  }
+  const char *next = parser.getCurrentLocation().getPointer();
+  if (llvm::toLower(*next) == 'e' && llvm::isDigit(next[-1]))
+    return parseExponent(parser, loc);
+  if (integer.getActiveBits() > 64)
+    return parser.emitError(loc, "expects an integer of at most 64 bits");
+  return Scalar(integer.getZExtValue());
+}
+
+static FailureOr<Scalar> parseScalar(AsmParser &parser) {
+  SMLoc loc = parser.getCurrentLocation();
+  if (failed(parser.parseOptionalMinus()))
+    return parseMagnitude(parser);
+  FailureOr<Scalar> magnitude = parseMagnitude(parser);
+  if (failed(magnitude))
+    return failure();
+  if (!magnitude->isInteger())
+    return Scalar(-magnitude->toDouble());
+  auto bits = static_cast<uint64_t>(magnitude->toInteger());
+  if (bits > uint64_t{1} << 63)
+    return parser.emitError(loc, "expects an integer of at most 64 bits");
+  return Scalar(static_cast<int64_t>(-bits));
+}
+
+static ParseResult parseFloat(AsmParser &parser, double &value) {
+  FailureOr<Scalar> scalar = parseScalar(parser);
+  if (succeeded(scalar))
+    value = scalar->toDouble();
+  return LogicalResult(scalar);
+}
+
+template <typename T>
+static FailureOr<Attribute> parseList(AsmParser &parser, unsigned listLength,
+                                      ParseResult (*parse)(AsmParser &, T &)) {
+  SmallVector<T> values;
+  auto parseEntry = [&] { return parse(parser, values.emplace_back()); };
   if (failed(parser.parseOptionalLSquare())) {
     if (parseEntry())
       return failure();
@@ -32,7 +129,12 @@ FailureOr<Attribute> tuff::parseIntegers(AsmParser &parser,
               parser.parseRSquare())) {
     return failure();
   }
-  return parser.getBuilder().getDenseI64ArrayAttr(values);
+  return mlir::detail::DenseArrayAttrImpl<T>::get(parser.getContext(), values);
+}
+
+FailureOr<Attribute> tuff::parseIntegers(AsmParser &parser,
+                                         unsigned listLength) {
+  return parseList(parser, listLength, parseInteger);
 }
 
 void tuff::printIntegers(AsmPrinter &printer, ArrayRef<int64_t> values) {
@@ -60,6 +162,24 @@ static FailureOr<Attribute> parseValue(AsmParser &parser, const Clause &clause,
   }
   case Clause::Kind::Integers:
     return parseIntegers(parser, listLength);
+  case Clause::Kind::Float: {
+    double value = 0;
+    if (parseFloat(parser, value))
+      return failure();
+    return builder.getF64FloatAttr(value);
+  }
+  case Clause::Kind::Floats:
+    return parseList(parser, listLength, parseFloat);
+  case Clause::Kind::Scalar: {
+    // Booleans serve as elements of i1.
+    if (StringRef word;
+        succeeded(parser.parseOptionalKeyword(&word, {"true", "false"})))
+      return builder.getI64IntegerAttr(word == "true");
+    FailureOr<Scalar> value = parseScalar(parser);
+    if (failed(value))
+      return failure();
+    return value->toAttr(parser.getContext());
+  }
   case Clause::Kind::String: {
     std::string text;
     if (parser.parseOptionalString(&text))
@@ -77,16 +197,16 @@ static SmallVector<StringRef> getNames(ArrayRef<Clause> clauses) {
 }
 
 static ParseResult parseClauses(AsmParser &parser, NamedAttrList &attributes,
-                                ArrayRef<Clause> clauses, unsigned listLength) {
+                                const OpSyntax &syntax) {
+  ArrayRef<Clause> clauses = syntax.clauses;
   while (true) {
     SMLoc loc = parser.getCurrentLocation();
     StringRef name;
     if (parser.parseOptionalKeyword(&name))
       return success();
 
-    const Clause *clause = llvm::find_if(
-        clauses, [&](const Clause &known) { return known.name == name; });
-    if (clause == clauses.end())
+    const Clause *clause = syntax.findClause(name);
+    if (!clause)
       return parser.emitError(loc, "has no clause '")
              << name << "'; it takes "
              << (clauses.empty() ? "none"
@@ -96,7 +216,7 @@ static ParseResult parseClauses(AsmParser &parser, NamedAttrList &attributes,
 
     if (parser.parseEqual())
       return failure();
-    FailureOr<Attribute> value = parseValue(parser, *clause, listLength);
+    FailureOr<Attribute> value = parseValue(parser, *clause, syntax.listLength);
     if (failed(value))
       return failure();
     attributes.append(name, *value);
@@ -120,11 +240,43 @@ static ParseResult parseDiscardable(AsmParser &parser,
   return success();
 }
 
+static ParseResult
+parseOperands(OpAsmParser &parser, OperationState &state,
+              const OpSyntax &syntax,
+              SmallVectorImpl<OpAsmParser::UnresolvedOperand> &operands) {
+  SMLoc start = parser.getCurrentLocation();
+  SmallVector<bool> present;
+  do {
+    SMLoc loc = parser.getCurrentLocation();
+    size_t position = present.size();
+    if (succeeded(parser.parseOptionalKeyword("none"))) {
+      if (position >= syntax.operands.size() ||
+          !syntax.operands[position].isOptional)
+        return parser.emitError(loc,
+                                "takes 'none' only for an optional operand");
+      present.push_back(false);
+    } else if (position == 0 && *loc.getPointer() != '%') {
+      break;
+    } else if (parser.parseOperand(operands.emplace_back())) {
+      return failure();
+    } else {
+      present.push_back(true);
+    }
+  } while (succeeded(parser.parseOptionalComma()));
+
+  if (present.size() > syntax.operands.size() &&
+      state.name.hasTrait<OpTrait::AttrSizedOperandSegments>())
+    return parser.emitError(start, "expects at most ")
+           << syntax.operands.size() << " operands, but got " << present.size();
+  markPresentOperands(state, syntax, present);
+  return success();
+}
+
 ParseResult tuff::parseOp(OpAsmParser &parser, OperationState &state,
-                          ArrayRef<Clause> clauses, unsigned listLength) {
+                          const OpSyntax &syntax) {
   SmallVector<OpAsmParser::UnresolvedOperand> operands;
-  if (parser.parseOperandList(operands) ||
-      parseClauses(parser, state.attributes, clauses, listLength) ||
+  if (parseOperands(parser, state, syntax, operands) ||
+      parseClauses(parser, state.attributes, syntax) ||
       parseDiscardable(parser, state.attributes) || parser.parseColon())
     return failure();
 
@@ -153,22 +305,43 @@ static void printClauses(AsmPrinter &printer, Operation *op,
     printer << ' ' << clause.name << " = ";
     if (auto list = dyn_cast<DenseI64ArrayAttr>(value))
       printIntegers(printer, list.asArrayRef());
+    else if (auto reals = dyn_cast<DenseF64ArrayAttr>(value))
+      printer << '['
+              << llvm::join(llvm::map_to_vector(
+                                reals.asArrayRef(),
+                                [](Scalar real) { return real.str(); }),
+                            ", ")
+              << ']';
+    else if (Scalar::isScalar(value))
+      printer << Scalar::fromAttr(value).str();
     else
       printer.printAttributeWithoutType(value);
   }
 }
 
+static void printOperands(OpAsmPrinter &printer, Operation *op) {
+  ArrayRef<int32_t> counts = getOperandCounts(op);
+  StringRef separator = " ";
+  for (Value operand : op->getOperands()) {
+    while (!counts.empty() && counts.consume_front() == 0)
+      printer << std::exchange(separator, ", ") << "none";
+    printer << std::exchange(separator, ", ") << operand;
+  }
+}
+
 void tuff::printOp(OpAsmPrinter &printer, Operation *op,
-                   ArrayRef<Clause> clauses) {
-  printer << ' ' << op->getOperands();
-  printClauses(printer, op, clauses);
-  printer.printOptionalAttrDict(op->getAttrs(), getNames(clauses));
+                   const OpSyntax &syntax) {
+  printOperands(printer, op);
+  printClauses(printer, op, syntax.clauses);
+  SmallVector<StringRef> elided = getNames(syntax.clauses);
+  elided.push_back(kOperandCounts);
+  printer.printOptionalAttrDict(op->getAttrs(), elided);
   printer << " : ";
-  Type first = op->getResult(0).getType();
   if (op->getNumResults() == 1 &&
-      llvm::all_of(op->getOperandTypes(),
-                   [&](Type type) { return type == first; }))
-    printer << first;
+      llvm::all_of(op->getOperandTypes(), [&](Type type) {
+        return type == op->getResult(0).getType();
+      }))
+    printer << op->getResult(0).getType();
   else
     printer.printFunctionalType(op);
 }

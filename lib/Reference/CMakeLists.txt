@@ -1,6 +1,16 @@
 tuff_add_part(TuffReference
-  Compare.cpp Evaluate.cpp HostTensor.cpp Interpreter.cpp
-  Ops/Activation.cpp Ops/Convolution.cpp Ops/Elementwise.cpp Ops/Pooling.cpp
-  Ops/Reduction.cpp Ops/Shape.cpp
+  Compare.cpp
+  Evaluate.cpp
+  HostTensor.cpp
+  Interpreter.cpp
   USES TuffDialect)
-target_include_directories(TuffReference PRIVATE .)
+
+# The families that have loops of their own. Each defines evaluate<Name>.
+tuff_add_families(TuffReference
+  Activation
+  Convolution
+  Elementwise
+  Pooling
+  Reduction
+  Shape
+)

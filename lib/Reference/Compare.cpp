@@ -20,6 +20,10 @@ Tolerance tuff::getTolerance(Type elementType) {
   // place of the element, and one of an intermediate as large as the scale.
   if (elementType.isF16())
     return {0x1p-10, 0x1p-10, 0x1p-24};
+  if (elementType.isBF16())
+    return {0x1p-7, 0x1p-7, std::numeric_limits<float>::min()};
+  if (elementType.isF64())
+    return {1e-12, 1e-12, std::numeric_limits<double>::min()};
   return {};
 }
 
@@ -43,7 +47,7 @@ static double getExcess(double actual, double expected, double allowed) {
 /// Compares the bytes, since a double cannot hold every i64.
 static double getIntegerExcess(const HostTensor &actual,
                                const HostTensor &expected, size_t offset) {
-  size_t width = expected.getType().getElementTypeBitWidth() / 8;
+  size_t width = expected.getElementSize();
   return actual.getBytes().slice(offset * width, width) ==
                  expected.getBytes().slice(offset * width, width)
              ? 0
@@ -66,7 +70,7 @@ Comparison tuff::compare(const HostTensor &actual, const HostTensor &expected) {
   Tolerance tolerance = getTolerance(expected.getType().getElementType());
   double floor =
       tolerance.ofScale * getFiniteScale(expecteds) + tolerance.absolute;
-  bool isFloat = expected.isFloat();
+  bool fitsDouble = expected.isFloat() || expected.isBool();
 
   Comparison result;
   double worstExcess = -1;
@@ -74,8 +78,8 @@ Comparison tuff::compare(const HostTensor &actual, const HostTensor &expected) {
     double allowed = std::isfinite(wanted)
                          ? tolerance.relative * std::abs(wanted) + floor
                          : 0;
-    double excess = isFloat ? getExcess(got, wanted, allowed)
-                            : getIntegerExcess(actual, expected, offset);
+    double excess = fitsDouble ? getExcess(got, wanted, allowed)
+                               : getIntegerExcess(actual, expected, offset);
     if (excess > 1)
       ++result.mismatches;
     if (excess > worstExcess) {

@@ -16,6 +16,16 @@ Evaluation reference::asResult(HostTensor tensor) {
   return results;
 }
 
+Evaluation reference::asResults(HostTensor first, HostTensor second) {
+  Evaluation results = asResult(std::move(first));
+  results->push_back(std::move(second));
+  return results;
+}
+
+Evaluation reference::wrapToResult(Operation *op, ArrayRef<int64_t> values) {
+  return asResult(HostTensor::fromIntegers(getResultType(op), values));
+}
+
 Evaluation reference::roundToResult(Operation *op, ArrayRef<double> values) {
   return asResult(HostTensor::fromDoubles(getResultType(op), values));
 }

@@ -1,7 +1,13 @@
 //===- Evaluate.h - Evaluates one op on the host --------------------------===//
 //
-// Each family of ops has one function here and one file. An evaluator may rely
-// on a verified op, static shapes, and results that are not empty.
+// Each family with loops of its own has one file in Ops/, which defines
+//
+//   namespace tuff::reference {
+//   Evaluation evaluate<Family>(mlir::Operation *op, Operands operands) {...}
+//   }
+//
+// An evaluator may rely on a verified op, static shapes, and a result that is
+// not empty. An op that none takes runs through its decomposition.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,20 +23,25 @@ namespace tuff::reference {
 
 using Operands = llvm::ArrayRef<const HostTensor *>;
 
-/// An op's results, or nothing if the op belongs to another family.
+/// An op's results, or nothing if the op belongs to another family. A list
+/// with no results means that an error has been emitted.
 using Evaluation = std::optional<llvm::SmallVector<HostTensor>>;
 
-Evaluation evaluateActivation(mlir::Operation *op, Operands operands);
-Evaluation evaluateConvolution(mlir::Operation *op, Operands operands);
-Evaluation evaluateElementwise(mlir::Operation *op, Operands operands);
-Evaluation evaluatePooling(mlir::Operation *op, Operands operands);
-Evaluation evaluateReduction(mlir::Operation *op, Operands operands);
-Evaluation evaluateShape(mlir::Operation *op, Operands operands);
+/// Ends the run with `error`: `return fail(op->emitOpError() << "...")`.
+inline Evaluation fail(const mlir::InFlightDiagnostic & /*error*/) {
+  return Evaluation(std::in_place);
+}
 
 mlir::RankedTensorType getResultType(mlir::Operation *op, unsigned index = 0);
 
 /// Returns `tensor` as an op's first result.
 Evaluation asResult(HostTensor tensor);
+
+/// Returns an op's two results.
+Evaluation asResults(HostTensor first, HostTensor second);
+
+/// Returns `values`, wrapped to its type, as the first result of `op`.
+Evaluation wrapToResult(mlir::Operation *op, llvm::ArrayRef<int64_t> values);
 
 /// Returns `values`, rounded to its type, as the first result of `op`.
 Evaluation roundToResult(mlir::Operation *op, llvm::ArrayRef<double> values);

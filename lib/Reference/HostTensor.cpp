@@ -2,23 +2,69 @@
 
 #include "tuff/Reference/HostTensor.h"
 
+#include <bit>
+#include <cmath>
 #include <cstring>
 
 using namespace mlir;
 using namespace tuff;
 
+namespace {
+struct Bool {
+  Bool() = default;
+  template <typename T>
+  explicit Bool(T value) : byte(value != 0) {}
+  template <typename T>
+  explicit operator T() const {
+    return byte != 0;
+  }
+
+  uint8_t byte;
+};
+
+/// The upper half of an f32.
+struct BFloat16 {
+  BFloat16() = default;
+  explicit BFloat16(double value) {
+    // Keep 8 significant bits, or fewer below the least normal number, 2^-126.
+    if (std::isfinite(value) && value != 0) {
+      int unit = std::max(std::ilogb(value), -126) - 7;
+      value = std::ldexp(std::nearbyint(std::ldexp(value, -unit)), unit);
+    }
+    bits = std::bit_cast<uint32_t>(static_cast<float>(value)) >> 16;
+  }
+  template <typename T>
+  explicit operator T() const {
+    return static_cast<T>(std::bit_cast<float>(uint32_t{bits} << 16));
+  }
+
+  uint16_t bits;
+};
+} // namespace
+
 /// Calls `action` with a zero of the C++ type that holds `type`'s elements.
 template <typename Action>
 static void withElementType(RankedTensorType type, Action action) {
   Type element = type.getElementType();
+  bool isUnsigned = element.isUnsignedInteger();
   if (element.isF32())
     action(float{});
   else if (element.isF16())
     action(_Float16{});
+  else if (element.isBF16())
+    action(BFloat16{});
+  else if (element.isF64())
+    action(double{});
+  else if (element.isInteger(1))
+    action(Bool{});
+  else if (element.isInteger(8))
+    isUnsigned ? action(uint8_t{}) : action(int8_t{});
+  else if (element.isInteger(16))
+    isUnsigned ? action(uint16_t{}) : action(int16_t{});
   else if (element.isInteger(32))
-    action(int32_t{});
+    isUnsigned ? action(uint32_t{}) : action(int32_t{});
   else
-    action(int64_t{});
+    isUnsigned ? action(uint64_t{}) : action(int64_t{});
 }
 
 template <typename T>
@@ -55,12 +101,15 @@ bool HostTensor::supports(Type type) {
   if (!tensor || !tensor.hasStaticShape())
     return false;
   Type element = tensor.getElementType();
-  return element.isF32() || element.isF16() || element.isSignlessInteger(32) ||
-         element.isSignlessInteger(64);
+  if (auto integer = dyn_cast<IntegerType>(element))
+    return integer.isSignlessInteger(1) ||
+           (!integer.isSigned() &&
+            llvm::is_contained({8U, 16U, 32U, 64U}, integer.getWidth()));
+  return isa<Float32Type, Float16Type, BFloat16Type, Float64Type>(element);
 }
 
 size_t HostTensor::getByteSize(RankedTensorType type) {
-  size_t size = type.getElementTypeBitWidth() / 8;
+  size_t size = llvm::divideCeil(type.getElementTypeBitWidth(), 8);
   for (int64_t extent : type.getShape())
     size = llvm::SaturatingMultiply<size_t>(size, extent);
   return size;
@@ -79,6 +128,10 @@ HostTensor::HostTensor(RankedTensorType type, ArrayRef<uint8_t> bytes)
 
 HostTensor HostTensor::fromAttribute(DenseElementsAttr elements) {
   HostTensor tensor(cast<RankedTensorType>(elements.getType()));
+  if (tensor.isBool()) {
+    llvm::copy(elements.getValues<bool>(), tensor.bytes.begin());
+    return tensor;
+  }
   // The data is either every element, or one that stands for all.
   ArrayRef<char> data = elements.getRawData();
   for (size_t offset = 0; offset < tensor.bytes.size(); offset += data.size())

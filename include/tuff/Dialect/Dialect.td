@@ -28,16 +28,12 @@ def Tuff_Dialect : Dialect {
     /// Marks a function argument whose memory a result may overwrite.
     static constexpr ::llvm::StringLiteral kDonateAttrName = "tuff.donate";
 
+    /// Each family's source file adds its ops, so that no one file has to
+    /// compile them all.
+    using Dialect::addOperations;
+
   private:
-    // Each is defined beside what it registers, so that no one file has to
-    // compile every op.
     void registerAttributes();
-    void registerActivationOps();
-    void registerConvolutionOps();
-    void registerElementwiseOps();
-    void registerPoolingOps();
-    void registerReductionOps();
-    void registerShapeOps();
   }];
 }
 

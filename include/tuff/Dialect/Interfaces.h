@@ -9,12 +9,17 @@
 
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/OpDefinition.h"
+#include "tuff/Dialect/OpSyntax.h"
+#include "tuff/Dialect/Scalar.h"
 
 #include <optional>
 
 namespace tuff {
 
 using TensorTypes = llvm::SmallVector<mlir::RankedTensorType, 2>;
+
+/// What replaces the results of a composite op.
+using Decomposition = mlir::FailureOr<llvm::SmallVector<mlir::Value>>;
 
 /// A sliding window: one entry per spatial axis, with defaults filled in. Tap
 /// `j` of window `i` lies at `i * stride + j * dilation - padding`.

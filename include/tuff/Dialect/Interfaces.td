@@ -28,7 +28,9 @@ def Tuff_ShapeRuleOpInterface : Tuff_OpInterface<"ShapeRuleOpInterface"> {
       must have; or emits an error. What only a result's type can say (the
       element type of a cast or of indices, the shape of a reshape) is read
       from there.
-    }], "::mlir::FailureOr<::tuff::TensorTypes>", "computeResultTypes">
+    }], "::mlir::FailureOr<::tuff::TensorTypes>", "computeResultTypes">,
+    StaticInterfaceMethod<"Returns the op's operands and clauses.",
+                          "::tuff::OpSyntax", "getSyntax">
   ];
   let verify = [{ return ::tuff::detail::verifyShapeRule($_op); }];
 }
@@ -39,7 +41,7 @@ def Tuff_DecomposableOpInterface : Tuff_OpInterface<"DecomposableOpInterface"> {
     InterfaceMethod<[{
       Builds the simpler ops at the builder's insertion point and returns the
       values that replace the results. Fails, having built nothing, if the op
-      stays a primitive.
+      stays a primitive. Every extent must be known.
     }], "::mlir::FailureOr<::llvm::SmallVector<::mlir::Value>>", "decompose",
     (ins "::mlir::OpBuilder &":$builder)>
   ];

@@ -12,9 +12,28 @@ include "mlir/Interfaces/SideEffectInterfaces.td"
 include "tuff/Dialect/Dialect.td"
 include "tuff/Dialect/Interfaces.td"
 
-def Tuff_FloatTensor : RankedTensorOf<[F32, F16]>;
-def Tuff_IndexTensor : RankedTensorOf<[I32, I64]>;
-def Tuff_Tensor : RankedTensorOf<[F32, F16, I32, I64]>;
+defvar Tuff_FloatTypes = [F32, F16, BF16, F64];
+defvar Tuff_IntegerTypes = [I8, I16, I32, I64, UI8, UI16, UI32, UI64];
+
+class Tuff_TensorOf<list<Type> types, string what>
+    : RankedTensorOf<types, [], "ranked tensor"> {
+  let summary = "a ranked tensor of " # what;
+}
+
+def Tuff_FloatTensor : Tuff_TensorOf<Tuff_FloatTypes, "f32, f16, bf16 or f64">;
+def Tuff_IntegerTensor
+    : Tuff_TensorOf<Tuff_IntegerTypes, "i8 to i64 or ui8 to ui64">;
+def Tuff_BoolTensor : Tuff_TensorOf<[I1], "i1">;
+def Tuff_IndexTensor : Tuff_TensorOf<[I32, I64], "i32 or i64">;
+def Tuff_BitsTensor
+    : Tuff_TensorOf<Tuff_IntegerTypes # [I1], "i1, i8 to i64 or ui8 to ui64">;
+def Tuff_NumberTensor : Tuff_TensorOf<Tuff_FloatTypes # Tuff_IntegerTypes,
+    "f32, f16, bf16, f64, i8 to i64 or ui8 to ui64">;
+def Tuff_AnyTensor : Tuff_TensorOf<Tuff_FloatTypes # Tuff_IntegerTypes # [I1],
+    "f32, f16, bf16, f64, i1, i8 to i64 or ui8 to ui64">;
+
+// Clauses. Each is required unless it is wrapped in DefaultValuedAttr or
+// OptionalAttr, or its class takes a default.
 
 def Tuff_Int : SignlessIntegerAttrBase<I64, "64-bit integer"> {
   let returnType = "int64_t";
@@ -22,12 +41,47 @@ def Tuff_Int : SignlessIntegerAttrBase<I64, "64-bit integer"> {
 }
 defvar Tuff_Ints = DenseI64ArrayAttr;
 
+def Tuff_Float : FloatAttrBase<F64, "64-bit float"> {
+  let returnType = "double";
+  let convertFromStorage = "$_self.getValueAsDouble()";
+}
+defvar Tuff_Floats = DenseF64ArrayAttr;
+
+// An element's value: an integer, which is kept exactly, or a float.
+def Tuff_Scalar : Attr<CPred<"::tuff::Scalar::isScalar($_self)">,
+                       "64-bit integer or float"> {
+  let storageType = "::mlir::TypedAttr";
+  let returnType = "::tuff::Scalar";
+  let convertFromStorage = "::tuff::Scalar::fromAttr($_self)";
+  let constBuilderCall = "::tuff::Scalar($0).toAttr($_builder.getContext())";
+}
+
+// One of a few strings.
+class Tuff_OneOf<list<string> values> : StringBasedAttr<
+    And<[CPred<"::llvm::isa<::mlir::StringAttr>($_self)">,
+         Or<!foreach(value, values, CPred<
+             "::llvm::cast<::mlir::StringAttr>($_self).getValue() == \"" #
+             value # "\"">)>]>,
+    "one of " # !interleave(values, ", ")> {
+  list<string> choices = values;
+}
+
+// One of a few strings, of which the first is the default.
+class Tuff_Mode<list<string> values>
+    : DefaultValuedStrAttr<Tuff_OneOf<values>, !head(values)> {
+  list<string> choices = values;
+}
+
 class Tuff_Flag<string default> : DefaultValuedAttr<BoolAttr, default>;
 
 // A list with one integer for each of `rank` spatial axes.
 class Tuff_PerAxis<int rank, int default> : DefaultValuedAttr<Tuff_Ints,
     "{" # !interleave(!listsplat(default, rank), ", ") # "}">;
 
+defvar Tuff_Composite = DeclareOpInterfaceMethods<Tuff_DecomposableOpInterface>;
+
+// An op with several Optional operands needs the trait
+// AttrSizedOperandSegments, and cannot have a Variadic one too.
 class Tuff_Op<string mnemonic, list<Trait> traits = []>
     : Op<Tuff_Dialect, mnemonic, traits # [
         Pure, DeclareOpInterfaceMethods<Tuff_ShapeRuleOpInterface>]> {
@@ -41,22 +95,32 @@ class Tuff_Op<string mnemonic, list<Trait> traits = []>
   // Further member definitions, in place of `extraClassDefinition`.
   code definitions = "";
 
-  list<string> clauses = !foreach(i,
-      !filter(j, !range(!size(arguments)),
-              !initialized(!getdagarg<Attr>(arguments, j))),
-      "::tuff::Clause::of<" # !getdagarg<Attr>(arguments, i).storageType #
-      ">(\"" # !getdagname(arguments, i) # "\")");
-  defvar clauseList = "{" # !interleave(clauses, ", ") # "}";
+  defvar positions = !range(!size(arguments));
+  defvar operandList = !interleave(!foreach(i,
+      !filter(j, positions,
+              !initialized(!getdagarg<TypeConstraint>(arguments, j))),
+      "{\"" # !getdagname(arguments, i) # "\", " #
+      !if(!isa<Optional>(!getdagarg<TypeConstraint>(arguments, i)),
+          "true}", "false}")), ", ");
+  defvar clauseList = !interleave(!foreach(i,
+      !filter(j, positions, !initialized(!getdagarg<Attr>(arguments, j))),
+      "Clause::of<" # !getdagarg<Attr>(arguments, i).storageType #
+      ">(\"" # !getdagname(arguments, i) # "\")"), ", ");
 
   let hasCustomAssemblyFormat = 1;
-  let extraClassDefinition = definitions #
+  let extraClassDefinition = definitions # [{
+      OpSyntax $cppClass::getSyntax() {
+        return {{}] # operandList # "}, {" # clauseList # "}, " # listLength #
+            ", " # !size(results) # [{};
+      }
+    }] #
     !if(hasCustomAssemblyFormat, [{
       ::mlir::ParseResult $cppClass::parse(::mlir::OpAsmParser &parser,
                                            ::mlir::OperationState &state) {
-        return parseOp(parser, state, }] # clauseList # ", " # listLength # [{);
+        return parseOp(parser, state, getSyntax());
       }
       void $cppClass::print(::mlir::OpAsmPrinter &printer) {
-        printOp(printer, *this, }] # clauseList # [{);
+        printOp(printer, *this, getSyntax());
       }
     }], "") #
     !if(!empty(shapeRule), "", [{

@@ -1,7 +1,8 @@
 //===- HostTensor.h - A tensor in host memory -----------------------------===//
 //
 // What the reference interpreter takes and gives. The bytes are laid out as in
-// a device buffer: dense, row-major and in the host's byte order.
+// a device buffer: dense, row-major and in the host's byte order. An i1 takes
+// a byte, and any but 0 is true.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,7 +20,7 @@ namespace tuff {
 class HostTensor {
 public:
   /// Returns whether a HostTensor can have `type`: a tensor of static shape
-  /// whose elements are f32, f16, i32 or i64.
+  /// whose elements have one of the dialect's types.
   static bool supports(mlir::Type type);
 
   /// Returns how many bytes a tensor of the supported `type` takes.
@@ -37,7 +38,8 @@ public:
   static HostTensor fromDoubles(mlir::RankedTensorType type,
                                 llvm::ArrayRef<double> values);
 
-  /// Makes an integer tensor. Each value must fit the element type.
+  /// Makes an integer tensor. Values wrap to the element type, except that
+  /// for i1 any but 0 is true.
   static HostTensor fromIntegers(mlir::RankedTensorType type,
                                  llvm::ArrayRef<int64_t> values);
 
@@ -45,6 +47,11 @@ public:
   llvm::ArrayRef<int64_t> getShape() const { return type.getShape(); }
   int64_t getNumElements() const { return type.getNumElements(); }
   bool isFloat() const { return type.getElementType().isFloat(); }
+  bool isBool() const { return type.getElementType().isInteger(1); }
+  bool isUnsigned() const { return type.getElementType().isUnsignedInteger(); }
+  size_t getElementSize() const {
+    return llvm::divideCeil(type.getElementTypeBitWidth(), 8);
+  }
 
   llvm::ArrayRef<uint8_t> getBytes() const { return bytes; }
   llvm::MutableArrayRef<uint8_t> getMutableBytes() { return bytes; }
@@ -52,7 +59,7 @@ public:
   /// Returns the elements, of any type, as doubles. Floats are exact.
   std::vector<double> toDoubles() const;
 
-  /// Returns the elements of an integer tensor.
+  /// Returns the elements of an integer or i1 tensor. A ui64 keeps its bits.
   std::vector<int64_t> toIntegers() const;
 
 private:

@@ -9,8 +9,6 @@
 #include "ShapeRules.h"
 #include "Syntax.h"
 #include "tuff/Dialect/Builder.h"
-#include "tuff/Dialect/Ops/Elementwise.h"
-#include "tuff/Dialect/Ops/Reduction.h"
 
 using namespace mlir;
 using namespace tuff;
@@ -48,58 +46,36 @@ static FailureOr<TensorTypes> computeSoftmaxTypes(Operation *op, int64_t dim) {
   return TensorTypes{input};
 }
 
-/// Decomposes an op of the softmax family into `formula`, applied in f32.
-template <typename OpTy>
-static SmallVector<Value> decomposeInF32(OpTy op, OpBuilder &builder,
-                                         Value (*formula)(TensorBuilder &,
-                                                          Value, int64_t)) {
-  // An empty axis has no maximum, and an empty result needs none.
-  RankedTensorType type = op.getInput().getType();
-  if (llvm::is_contained(type.getShape(), 0))
-    return {op.getInput()};
-
-  TensorBuilder b(builder, op.getLoc());
-  Value x = b.cast(op.getInput(), builder.getF32Type());
-  return {b.cast(formula(b, x, op.getDim()), type.getElementType())};
+static Tensor softmax(const Tensor &x, int64_t dim) {
+  Tensor powers = (x - x.amax(dim, Keep)).exp();
+  return powers / powers.sum(dim, Keep);
 }
 
-static Value subtractMax(TensorBuilder &b, Value x, int64_t dim) {
-  return b.apply<SubOp>(x, b.reduce<AmaxOp>(x, dim));
+Decomposition SoftmaxOp::decompose(OpBuilder &builder) {
+  TensorBuilder b(builder, getLoc());
+  return replaceResults(*this, {softmax(b(getInput()).widen(), getDim())});
 }
 
-static Value softmax(TensorBuilder &b, Value x, int64_t dim) {
-  Value powers = b.apply<ExpOp>(subtractMax(b, x, dim));
-  return b.apply<DivOp>(powers, b.reduce<SumOp>(powers, dim));
+Decomposition LogSoftmaxOp::decompose(OpBuilder &builder) {
+  Tensor x = TensorBuilder(builder, getLoc())(getInput()).widen();
+  Tensor shifted = x - x.amax(getDim(), Keep);
+  return replaceResults(*this,
+                        {shifted - shifted.exp().sum(getDim(), Keep).log()});
 }
 
-static Value logSoftmax(TensorBuilder &b, Value x, int64_t dim) {
-  Value shifted = subtractMax(b, x, dim);
-  Value total = b.reduce<SumOp>(b.apply<ExpOp>(shifted), dim);
-  return b.apply<SubOp>(shifted, b.apply<LogOp>(total));
-}
-
-static Value softmin(TensorBuilder &b, Value x, int64_t dim) {
-  return softmax(b, b.apply<NegOp>(x), dim);
-}
-
-FailureOr<SmallVector<Value>> SoftmaxOp::decompose(OpBuilder &builder) {
-  return decomposeInF32(*this, builder, softmax);
-}
-
-FailureOr<SmallVector<Value>> LogSoftmaxOp::decompose(OpBuilder &builder) {
-  return decomposeInF32(*this, builder, logSoftmax);
-}
-
-FailureOr<SmallVector<Value>> SoftminOp::decompose(OpBuilder &builder) {
-  return decomposeInF32(*this, builder, softmin);
+Decomposition SoftminOp::decompose(OpBuilder &builder) {
+  TensorBuilder b(builder, getLoc());
+  return replaceResults(*this, {softmax(-b(getInput()).widen(), getDim())});
 }
 
 #define GET_OP_CLASSES
 #include "tuff/Dialect/Ops/Activation.cpp.inc"
 
-void TuffDialect::registerActivationOps() {
-  addOperations<
+namespace tuff {
+void registerActivationOps(TuffDialect &dialect) {
+  dialect.addOperations<
 #define GET_OP_LIST
 #include "tuff/Dialect/Ops/Activation.cpp.inc"
       >();
 }
+} // namespace tuff

@@ -54,9 +54,11 @@ static FailureOr<TensorTypes> computeConvTypes(Operation *op, unsigned rank) {
 #define GET_OP_CLASSES
 #include "tuff/Dialect/Ops/Convolution.cpp.inc"
 
-void TuffDialect::registerConvolutionOps() {
-  addOperations<
+namespace tuff {
+void registerConvolutionOps(TuffDialect &dialect) {
+  dialect.addOperations<
 #define GET_OP_LIST
 #include "tuff/Dialect/Ops/Convolution.cpp.inc"
       >();
 }
+} // namespace tuff

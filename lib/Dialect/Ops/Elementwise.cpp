@@ -11,9 +11,11 @@ using namespace tuff;
 #define GET_OP_CLASSES
 #include "tuff/Dialect/Ops/Elementwise.cpp.inc"
 
-void TuffDialect::registerElementwiseOps() {
-  addOperations<
+namespace tuff {
+void registerElementwiseOps(TuffDialect &dialect) {
+  dialect.addOperations<
 #define GET_OP_LIST
 #include "tuff/Dialect/Ops/Elementwise.cpp.inc"
       >();
 }
+} // namespace tuff

@@ -172,9 +172,11 @@ static FailureOr<TensorTypes> computePoolingTypes(PoolingOpInterface op) {
 #define GET_OP_CLASSES
 #include "tuff/Dialect/Ops/Pooling.cpp.inc"
 
-void TuffDialect::registerPoolingOps() {
-  addOperations<
+namespace tuff {
+void registerPoolingOps(TuffDialect &dialect) {
+  dialect.addOperations<
 #define GET_OP_LIST
 #include "tuff/Dialect/Ops/Pooling.cpp.inc"
       >();
 }
+} // namespace tuff

@@ -24,9 +24,11 @@ FailureOr<TensorTypes> ReshapeOp::computeResultTypes() {
 #define GET_OP_CLASSES
 #include "tuff/Dialect/Ops/Shape.cpp.inc"
 
-void TuffDialect::registerShapeOps() {
-  addOperations<
+namespace tuff {
+void registerShapeOps(TuffDialect &dialect) {
+  dialect.addOperations<
 #define GET_OP_LIST
 #include "tuff/Dialect/Ops/Shape.cpp.inc"
       >();
 }
+} // namespace tuff

@@ -94,7 +94,8 @@ static std::vector<double> softmax(const HostTensor &input, int64_t dim,
   return values;
 }
 
-Evaluation reference::evaluateActivation(Operation *op, Operands operands) {
+namespace tuff::reference {
+Evaluation evaluateActivation(Operation *op, Operands operands) {
   if (isa<ReluOp>(op))
     return mapUnary(op, operands, relu);
   if (isa<SigmoidOp>(op))
@@ -121,3 +122,4 @@ Evaluation reference::evaluateActivation(Operation *op, Operands operands) {
     return roundToResult(op, logSoftmax(*operands[0], typed.getDim(), 1));
   return std::nullopt;
 }
+} // namespace tuff::reference

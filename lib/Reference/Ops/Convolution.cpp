@@ -145,10 +145,12 @@ static Evaluation convolveWithBias(Interface op, Operands operands) {
   return roundToResult(op, values);
 }
 
-Evaluation reference::evaluateConvolution(Operation *op, Operands operands) {
+namespace tuff::reference {
+Evaluation evaluateConvolution(Operation *op, Operands operands) {
   if (auto plain = dyn_cast<ConvOpInterface>(op))
     return convolveWithBias(plain, operands);
   if (auto transposed = dyn_cast<ConvTransposeOpInterface>(op))
     return convolveWithBias(transposed, operands);
   return std::nullopt;
 }
+} // namespace tuff::reference

@@ -11,7 +11,8 @@ using namespace mlir;
 using namespace tuff;
 using namespace tuff::reference;
 
-Evaluation reference::evaluateElementwise(Operation *op, Operands operands) {
+namespace tuff::reference {
+Evaluation evaluateElementwise(Operation *op, Operands operands) {
   if (isa<AddOp>(op))
     return mapBinary(op, operands, std::plus<double>());
   if (isa<SubOp>(op))
@@ -30,3 +31,4 @@ Evaluation reference::evaluateElementwise(Operation *op, Operands operands) {
     return roundToResult(op, operands[0]->toDoubles());
   return std::nullopt;
 }
+} // namespace tuff::reference

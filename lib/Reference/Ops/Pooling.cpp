@@ -184,7 +184,8 @@ static Evaluation scatterAverage(Operation *op, const Windows &windows,
   return roundToResult(op, sums);
 }
 
-Evaluation reference::evaluatePooling(Operation *op, Operands operands) {
+namespace tuff::reference {
+Evaluation evaluatePooling(Operation *op, Operands operands) {
   auto pooling = dyn_cast<PoolingOpInterface>(op);
   if (!pooling)
     return std::nullopt;
@@ -200,3 +201,4 @@ Evaluation reference::evaluatePooling(Operation *op, Operands operands) {
   Windows windows(pooling, first.getShape(), resultShape);
   return isMax ? poolMax(op, windows, first) : poolAverage(op, windows, first);
 }
+} // namespace tuff::reference

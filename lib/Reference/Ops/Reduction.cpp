@@ -29,10 +29,12 @@ static double maximum(double a, double b) {
   return a > b || std::isnan(a) ? a : b;
 }
 
-Evaluation reference::evaluateReduction(Operation *op, Operands operands) {
+namespace tuff::reference {
+Evaluation evaluateReduction(Operation *op, Operands operands) {
   if (auto sum = dyn_cast<SumOp>(op))
     return reduce(op, *operands[0], sum.getAxes(), 0, std::plus<double>());
   if (auto amax = dyn_cast<AmaxOp>(op))
     return reduce(op, *operands[0], amax.getAxes(), -HUGE_VAL, maximum);
   return std::nullopt;
 }
+} // namespace tuff::reference

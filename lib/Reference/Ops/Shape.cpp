@@ -9,10 +9,12 @@ using namespace mlir;
 using namespace tuff;
 using namespace tuff::reference;
 
-Evaluation reference::evaluateShape(Operation *op, Operands operands) {
+namespace tuff::reference {
+Evaluation evaluateShape(Operation *op, Operands operands) {
   if (DenseElementsAttr elements; matchPattern(op, m_Constant(&elements)))
     return asResult(HostTensor::fromAttribute(elements));
   if (isa<ReshapeOp>(op))
     return asResult(HostTensor(getResultType(op), operands[0]->getBytes()));
   return std::nullopt;
 }
+} // namespace tuff::reference

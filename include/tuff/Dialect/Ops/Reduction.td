@@ -25,7 +25,7 @@ class Tuff_ReductionOp<string mnemonic, string meaning> : Tuff_Op<mnemonic> {
   }];
   let definitions = [{
     ::llvm::SmallVector<int64_t> $cppClass::getAxes() {
-      return getReducedAxes(getInput().getType(), getDim());
+      return getReducedAxes(getInput().getType().getRank(), getDim());
     }
   }];
 }

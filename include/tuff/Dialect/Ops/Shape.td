@@ -23,7 +23,7 @@ def Tuff_ConstantOp : Tuff_Op<"constant",
     ```
   }];
   let arguments = (ins Tuff_DenseElements:$value);
-  let results = (outs Tuff_Tensor:$result);
+  let results = (outs Tuff_AnyTensor:$result);
   let builders = [OpBuilder<(ins "::mlir::DenseElementsAttr":$value), [{
     build($_builder, $_state, value.getType(), value);
   }]>];
@@ -43,8 +43,8 @@ def Tuff_ReshapeOp : Tuff_Op<"reshape"> {
     %y = tuff.reshape %x : (tensor<2x6xf32>) -> tensor<3x4xf32>
     ```
   }];
-  let arguments = (ins Tuff_Tensor:$input);
-  let results = (outs Tuff_Tensor:$result);
+  let arguments = (ins Tuff_AnyTensor:$input);
+  let results = (outs Tuff_AnyTensor:$result);
 }
 
 #endif // TUFF_DIALECT_OPS_SHAPE_TD
