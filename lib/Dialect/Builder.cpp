@@ -152,6 +152,8 @@ Tensor TensorBuilder::scalar(Scalar value, Type element) const {
 }
 
 Tensor TensorBuilder::iota(Ints shape, int64_t dim, Type element) const {
+  if (shape.empty())
+    return scalar(0, element);
   return call("iota", {}, {{"dim", dim}},
               RankedTensorType::get(shape, element));
 }

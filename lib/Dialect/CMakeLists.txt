@@ -15,9 +15,12 @@ set(families
   Activation
   Convolution
   Elementwise
+  Indexing
+  Matmul
   Pooling
   Reduction
   Shape
+  Sort
 )
 
 foreach(family ${families})
@@ -28,6 +31,7 @@ endforeach()
 
 tuff_add_part(TuffDialect
   Attributes.cpp
+  Axes.cpp
   Builder.cpp
   ConvShapes.cpp
   Dialect.cpp

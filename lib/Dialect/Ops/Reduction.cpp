@@ -2,28 +2,23 @@
 
 #include "tuff/Dialect/Ops/Reduction.h"
 
+#include "Axes.h"
 #include "ShapeRules.h"
 #include "Syntax.h"
 
 using namespace mlir;
 using namespace tuff;
 
-static FailureOr<TensorTypes>
-computeReducedTypes(Operation *op, ArrayRef<int64_t> dims, bool keepdim) {
-  RankedTensorType input = getTensorType(op->getOperand(0));
-  if (failed(checkDims(op, input, dims)))
+template <typename OpTy>
+static FailureOr<TensorTypes> computeWithIndicesTypes(OpTy op, StringRef what) {
+  FailureOr<TensorTypes> types =
+      computeExtremeTypes(op, what, op.getDim(), op.getKeepdim());
+  if (failed(types) ||
+      failed(checkIndicesHold(op,
+                              getExtent(op.getInput().getType(), op.getDim()))))
     return failure();
-  return TensorTypes{
-      input.clone(getReducedShape(input.getShape(), dims, keepdim))};
-}
-
-FailureOr<TensorTypes> AmaxOp::computeResultTypes() {
-  RankedTensorType input = getInput().getType();
-  for (int64_t axis : getAxes())
-    if (input.getDimSize(axis) == 0)
-      return emitOpError() << "has no maximum along the empty axis " << axis
-                           << " of " << input;
-  return computeReducedTypes(*this, getDim(), getKeepdim());
+  types->push_back(withResultElement(op, types->front().getShape(), 1));
+  return types;
 }
 
 #define GET_OP_CLASSES

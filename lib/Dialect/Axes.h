@@ -1,0 +1,60 @@
+//===- Axes.h - Parts that ops along axes share ---------------------------===//
+
+#ifndef TUFF_LIB_DIALECT_AXES_H
+#define TUFF_LIB_DIALECT_AXES_H
+
+#include "tuff/Dialect/Ops/Shape.h"
+
+namespace tuff {
+
+/// Checks that `dim` names an axis of `type`, which a scalar does not have.
+mlir::LogicalResult checkAxis(mlir::Operation *op, mlir::RankedTensorType type,
+                              int64_t dim);
+
+/// Checks that `operand`, which is called `name`, has the shape `expected`.
+mlir::LogicalResult checkShape(mlir::Operation *op, llvm::StringRef name,
+                               mlir::Value operand,
+                               llvm::ArrayRef<int64_t> expected);
+
+/// Returns whether `shape` can be broadcast to `target`.
+bool broadcastsTo(llvm::ArrayRef<int64_t> shape,
+                  llvm::ArrayRef<int64_t> target);
+
+/// Checks that the element type of `op`'s last result holds `largest`.
+mlir::LogicalResult checkIndicesHold(mlir::Operation *op, int64_t largest);
+
+/// Returns the extent along a checked `dim`, which is 1 for a scalar.
+int64_t getExtent(mlir::RankedTensorType type, int64_t dim);
+
+/// Checks `dims`, and returns what a reduction leaves of `op`'s first operand.
+mlir::FailureOr<TensorTypes> computeReducedTypes(mlir::Operation *op,
+                                                 llvm::ArrayRef<int64_t> dims,
+                                                 bool keepdim);
+
+/// The same, for a reduction whose result, `what`, an empty axis does not have.
+mlir::FailureOr<TensorTypes> computeExtremeTypes(mlir::Operation *op,
+                                                 llvm::StringRef what,
+                                                 llvm::ArrayRef<int64_t> dims,
+                                                 bool keepdim);
+
+/// Returns what the checked clauses of a slice take of each axis of `type`.
+llvm::SmallVector<AxisRange> getSliceRanges(mlir::RankedTensorType type,
+                                            llvm::ArrayRef<int64_t> start,
+                                            llvm::ArrayRef<int64_t> end,
+                                            llvm::ArrayRef<int64_t> step);
+
+/// Checks the clauses of a slice of `op`'s first operand, and returns its type.
+mlir::FailureOr<TensorTypes> computeSliceTypes(mlir::Operation *op,
+                                               llvm::ArrayRef<int64_t> start,
+                                               llvm::ArrayRef<int64_t> end,
+                                               llvm::ArrayRef<int64_t> step);
+
+/// Decomposes an op along an axis of a scalar into the same op on a vector of
+/// one element, so that loops and kernels always have that axis. Fails if the
+/// first operand is not a scalar.
+Decomposition decomposeScalarAsVector(mlir::Operation *op,
+                                      mlir::OpBuilder &builder);
+
+} // namespace tuff
+
+#endif // TUFF_LIB_DIALECT_AXES_H
