@@ -12,8 +12,7 @@ if(NOT LLVM_VERSION_MAJOR EQUAL 22)
   message(FATAL_ERROR "Tuff needs MLIR 22, but found ${LLVM_PACKAGE_VERSION}")
 endif()
 find_package(SPIRV-Tools REQUIRED CONFIG)
-find_package(ZLIB REQUIRED)
-find_library(TUFF_ZSTD zstd REQUIRED)
+
 find_program(TUFF_TABLEGEN mlir-tblgen HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 
 # MLIR's imported targets name shared libraries of some 250 MB. Linking the
@@ -29,8 +28,7 @@ target_include_directories(tuff_mlir INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(tuff_mlir INTERFACE -ffunction-sections -fdata-sections)
 target_link_options(tuff_mlir INTERFACE -fuse-ld=lld LINKER:--gc-sections)
 target_link_libraries(tuff_mlir INTERFACE
-                      "$<LINK_GROUP:RESCAN,${mlir_archives}>" ZLIB::ZLIB
-                      ${TUFF_ZSTD})
+                      "$<LINK_GROUP:RESCAN,${mlir_archives}>" z zstd)
 
 add_library(tuff_pch OBJECT ${PROJECT_SOURCE_DIR}/cmake/Precompiled.cpp)
 target_link_libraries(tuff_pch PRIVATE tuff_mlir)

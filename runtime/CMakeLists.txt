@@ -43,7 +43,7 @@ add_library(tuff_runtime SHARED
   src/Recording.cpp
   src/SelectTarget.cpp
   src/Signature.cpp
-  src/Staging.cpp
+  src/Staging.cpp src/Status.cpp
   src/TensorType.cpp
   src/Timing.cpp
   src/Vulkan.cpp)

@@ -54,11 +54,34 @@ Scalars Elemental::emit(Value tensor, ArrayRef<Index> indices) {
 }
 
 static Value emitSplat(KernelBuilder &builder, SplatElementsAttr splat) {
-  if (isa<FloatType>(splat.getElementType()))
-    return builder.real(splat.getSplatValue<APFloat>().convertToFloat());
-  // As in a load, an i64 that does not fit becomes the lowest i32.
-  int64_t value = splat.getSplatValue<APInt>().getSExtValue();
-  return builder.integer(llvm::isInt<32>(value) ? value : INT32_MIN);
+  Type element = splat.getElementType(),
+       scalar = kernel::getScalarType(element);
+  if (isa<FloatType>(element))
+    return builder.real(splat.getSplatValue<APFloat>().convertToDouble(),
+                        scalar);
+  auto value = splat.getSplatValue<APInt>();
+  return builder.integer(element.isUnsignedInteger()
+                             ? static_cast<int64_t>(value.getZExtValue())
+                             : value.getSExtValue(),
+                         scalar);
+}
+
+IndexExpr Elemental::checkIndex(Value index, int64_t extent,
+                                const Guard &isReal) {
+  Type type = index.getType();
+  Value limit = builder.integer(extent, type), none = builder.zero(type);
+  Value wrapped = builder.apply(
+      ScalarOp::Select, builder.apply(ScalarOp::LessS, index, none),
+      builder.apply(ScalarOp::AddI, index, limit), index);
+  Value isInRange = builder.apply(ScalarOp::LessU, wrapped, limit);
+  builder.failIf(builder.select(
+      isReal, builder.apply(ScalarOp::Xor, isInRange, builder.boolean(true)),
+      builder.boolean(false)));
+  if (type.isInteger(64))
+    wrapped = builder.apply(ScalarOp::LowWord, wrapped);
+  return builder.bindVariable(
+      builder.apply(ScalarOp::Select, isInRange, wrapped, builder.integer(0)),
+      0, std::max<int64_t>(extent - 1, 0));
 }
 
 void Elemental::compute(Value tensor, ArrayRef<Index> indices) {

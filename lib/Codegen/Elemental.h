@@ -20,6 +20,10 @@ namespace tuff {
 
 class Fold;
 
+inline mlir::Type getElementType(mlir::Value tensor) {
+  return mlir::cast<mlir::ShapedType>(tensor.getType()).getElementType();
+}
+
 inline llvm::ArrayRef<int64_t> getShape(mlir::Value tensor) {
   return mlir::cast<mlir::ShapedType>(tensor.getType()).getShape();
 }
@@ -51,6 +55,12 @@ public:
   /// and records what it gives as the results of `op`.
   void runFold(mlir::Operation *op, const Fold &fold,
                llvm::ArrayRef<Index> indices);
+
+  /// The coordinate that the i32 or i64 `index` names on an axis of `extent`,
+  /// counting from the end if it is negative. One out of range gives 0, and
+  /// fails the call if `isReal` holds.
+  IndexExpr checkIndex(mlir::Value index, int64_t extent,
+                       const Guard &isReal = {});
 
   IndexExpr constant(int64_t value) {
     return builder.getIndexContext().constant(value);

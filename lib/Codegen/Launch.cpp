@@ -59,8 +59,9 @@ FailureOr<Scalars> Launch::finish() {
                      << ", but target '" << target.name << "' allows " << limit;
     return needed <= limit;
   };
-  auto buffers = static_cast<int64_t>(access.getInputs().size() +
-                                      access.getResultTypes().size());
+  auto buffers =
+      static_cast<int64_t>(access.getInputs().size() +
+                           access.getResultTypes().size() + builder.canFail());
   if (!check("bytes of workgroup memory", builder.getSharedBytes(),
              target.maxWorkgroupMemory) ||
       !check("storage buffers", buffers, target.maxStorageBuffers))
@@ -71,5 +72,6 @@ FailureOr<Scalars> Launch::finish() {
   auto dispatch = kernel::DispatchOp::create(
       host, loc, access.getResultTypes(), name.getValue(), builder.getGrid(),
       access.getInputs(), /*arena_offsets=*/nullptr);
+  dispatch.setChecked(builder.canFail());
   return Scalars(dispatch.getResults());
 }

@@ -124,6 +124,17 @@ Value KernelBuilder::emit(IndexExpr expr) {
   return indices[expr.getNode()] = result;
 }
 
+Value KernelBuilder::emitWide(IndexExpr expr) {
+  Type i64 = builder.getI64Type();
+  Value total = integer(expr.offset(), i64);
+  for (auto [factor, atom] : expr.terms())
+    total =
+        apply(ScalarOp::AddI, total,
+              apply(ScalarOp::MulI, apply(ScalarOp::ExtendS, emitSigned(atom)),
+                    integer(factor, i64)));
+  return total;
+}
+
 Value KernelBuilder::emit(const Guard &guard) {
   Value all;
   for (IndexExpr test : guard.getTests()) {
@@ -138,9 +149,7 @@ Value KernelBuilder::emit(const Guard &guard) {
                            emitSigned(test - offset));
     all = all ? applyHoisted(ScalarOp::And, all, holds) : holds;
   }
-  return all ? all
-             : constant(builder.getIntegerAttr(builder.getI1Type(),
-                                               !guard.isNever()));
+  return all ? all : boolean(!guard.isNever());
 }
 
 Value KernelBuilder::select(const Guard &guard, Value ifTrue, Value ifFalse) {

@@ -11,6 +11,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Iterators.h"
 
@@ -84,6 +85,7 @@ std::array<int64_t, 3> KernelBuilder::getGrid() const {
 }
 
 OwningOpRef<Operation *> KernelBuilder::finish() {
+  reportFailures();
   builder.setInsertionPointToEnd(scopes.front());
   gpu::ReturnOp::create(builder, loc);
   // Which lanes of a load are used decides how wide it must be.
@@ -92,105 +94,6 @@ OwningOpRef<Operation *> KernelBuilder::finish() {
       op->erase();
   });
   return std::move(module);
-}
-
-Value KernelBuilder::constant(TypedAttr value) {
-  Value &result = constants[value];
-  if (!result) {
-    OpBuilder entry = OpBuilder::atBlockBegin(scopes.front());
-    result = arith::ConstantOp::create(entry, loc, value);
-  }
-  return result;
-}
-
-Value KernelBuilder::real(float value) {
-  return constant(builder.getF32FloatAttr(value));
-}
-
-Value KernelBuilder::integer(int64_t value) {
-  return constant(builder.getI32IntegerAttr(static_cast<int32_t>(value)));
-}
-
-Value KernelBuilder::create(ScalarOp op, Value a, Value b, Value c) {
-  using arith::CmpFPredicate, arith::CmpIPredicate;
-  Type f32 = builder.getF32Type(), i32 = builder.getI32Type();
-  switch (op) {
-  case ScalarOp::AddF:
-    return arith::AddFOp::create(builder, loc, a, b);
-  case ScalarOp::SubF:
-    return arith::SubFOp::create(builder, loc, a, b);
-  case ScalarOp::MulF:
-    return arith::MulFOp::create(builder, loc, a, b);
-  case ScalarOp::DivF:
-    return arith::DivFOp::create(builder, loc, a, b);
-  case ScalarOp::NegF:
-    return arith::NegFOp::create(builder, loc, a);
-  case ScalarOp::AbsF:
-    return math::AbsFOp::create(builder, loc, a);
-  case ScalarOp::Fma:
-    return math::FmaOp::create(builder, loc, a, b, c);
-  case ScalarOp::Floor:
-    return math::FloorOp::create(builder, loc, a);
-  case ScalarOp::Exp2:
-    return kernel::Exp2Op::create(builder, loc, f32, a);
-  case ScalarOp::RoundToHalf:
-    return kernel::RoundToHalfOp::create(builder, loc, f32, a);
-  case ScalarOp::LessF:
-    return arith::CmpFOp::create(builder, loc, CmpFPredicate::OLT, a, b);
-  case ScalarOp::EqualF:
-    return arith::CmpFOp::create(builder, loc, CmpFPredicate::OEQ, a, b);
-  case ScalarOp::UnequalF:
-    return arith::CmpFOp::create(builder, loc, CmpFPredicate::UNE, a, b);
-  case ScalarOp::AddI:
-    return arith::AddIOp::create(builder, loc, a, b);
-  case ScalarOp::SubI:
-    return arith::SubIOp::create(builder, loc, a, b);
-  case ScalarOp::MulI:
-    return arith::MulIOp::create(builder, loc, a, b);
-  case ScalarOp::MulHighU:
-    return arith::MulUIExtendedOp::create(builder, loc, a, b).getHigh();
-  case ScalarOp::DivU:
-    return arith::DivUIOp::create(builder, loc, a, b);
-  case ScalarOp::RemU:
-    return arith::RemUIOp::create(builder, loc, a, b);
-  case ScalarOp::MinS:
-    return arith::MinSIOp::create(builder, loc, a, b);
-  case ScalarOp::MaxS:
-    return arith::MaxSIOp::create(builder, loc, a, b);
-  case ScalarOp::MinU:
-    return arith::MinUIOp::create(builder, loc, a, b);
-  case ScalarOp::And:
-    return arith::AndIOp::create(builder, loc, a, b);
-  case ScalarOp::Or:
-    return arith::OrIOp::create(builder, loc, a, b);
-  case ScalarOp::ShiftLeft:
-    return arith::ShLIOp::create(builder, loc, a, b);
-  case ScalarOp::ShiftRightU:
-    return arith::ShRUIOp::create(builder, loc, a, b);
-  case ScalarOp::ShiftRightS:
-    return arith::ShRSIOp::create(builder, loc, a, b);
-  case ScalarOp::LessS:
-    return arith::CmpIOp::create(builder, loc, CmpIPredicate::slt, a, b);
-  case ScalarOp::EqualI:
-    return arith::CmpIOp::create(builder, loc, CmpIPredicate::eq, a, b);
-  case ScalarOp::Select:
-    return arith::SelectOp::create(builder, loc, a, b, c);
-  case ScalarOp::FloatToInt:
-    return arith::FPToSIOp::create(builder, loc, i32, a);
-  case ScalarOp::IntToFloat:
-    return arith::SIToFPOp::create(builder, loc, f32, a);
-  case ScalarOp::Bitcast:
-    return arith::BitcastOp::create(builder, loc,
-                                    a.getType() == f32 ? i32 : f32, a);
-  }
-  llvm_unreachable("unknown scalar op");
-}
-
-Value KernelBuilder::apply(ScalarOp op, Value a, Value b, Value c) {
-  Value &result = applied[{op, a, b, c}];
-  if (!isInScope(result))
-    result = create(op, a, b, c);
-  return result;
 }
 
 Value KernelBuilder::applyHoisted(ScalarOp op, Value a, Value b) {
@@ -217,6 +120,7 @@ void KernelBuilder::enter(Block *block, function_ref<void()> body) {
   scopes.push_back(block);
   builder.setInsertionPointToStart(block);
   body();
+  reportFailures();
   scopes.pop_back();
 }
 
@@ -242,22 +146,40 @@ Scalars KernelBuilder::loop(IndexExpr count, Scalars state, LoopBody body) {
     return emitLoop();
 
   // As MLIR converts it, a loop that never runs has undefined results.
-  auto branch = scf::IfOp::create(builder, loc, ValueRange(state).getTypes(),
-                                  emit(Guard::nonNegative(count - 1)),
-                                  /*withElseRegion=*/true);
-  enter(branch.thenBlock(),
-        [&] { scf::YieldOp::create(builder, loc, emitLoop()); });
-  enter(branch.elseBlock(), [&] { scf::YieldOp::create(builder, loc, state); });
-  return branch.getResults();
+  return branch(emit(Guard::nonNegative(count - 1)), emitLoop,
+                [&] { return state; });
+}
+
+Scalars KernelBuilder::branch(Value condition, function_ref<Scalars()> ifTrue,
+                              function_ref<Scalars()> ifFalse) {
+  // The result types are known only once a body has been emitted.
+  auto untyped =
+      scf::IfOp::create(builder, loc, TypeRange(), condition,
+                        /*addThenBlock=*/true, /*addElseBlock=*/true);
+  enter(untyped.thenBlock(),
+        [&] { scf::YieldOp::create(builder, loc, ifTrue()); });
+  enter(untyped.elseBlock(),
+        [&] { scf::YieldOp::create(builder, loc, ifFalse()); });
+  auto typed = scf::IfOp::create(
+      builder, loc, untyped.thenYield().getOperandTypes(), condition,
+      /*addThenBlock=*/false, /*addElseBlock=*/false);
+  typed.getThenRegion().takeBody(untyped.getThenRegion());
+  typed.getElseRegion().takeBody(untyped.getElseRegion());
+  untyped.erase();
+  return typed.getResults();
+}
+
+void KernelBuilder::when(Value condition, function_ref<void()> body) {
+  enter(scf::IfOp::create(builder, loc, condition, /*withElseRegion=*/false)
+            .thenBlock(),
+        body);
 }
 
 void KernelBuilder::when(const Guard &guard, function_ref<void()> body) {
   if (guard.isAlways())
     body();
   else if (!guard.isNever())
-    enter(scf::IfOp::create(builder, loc, emit(guard), /*withElseRegion=*/false)
-              .thenBlock(),
-          body);
+    when(emit(guard), body);
 }
 
 void KernelBuilder::whenInRange(IndexExpr value, int64_t min, int64_t max,
@@ -281,7 +203,7 @@ Value KernelBuilder::allocateShared(Type element, int64_t count) {
       MemRefType::get(count, element, AffineMap(),
                       gpu::AddressSpaceAttr::get(builder.getContext(),
                                                  gpu::AddressSpace::Workgroup));
-  sharedBytes += kernel::getByteSize(type);
+  sharedBytes += kernel::getSharedSize(type);
   return cast<gpu::GPUFuncOp>(function).addWorkgroupAttribution(type, loc);
 }
 
@@ -294,20 +216,61 @@ Scalars KernelBuilder::load(Value buffer, Value position, int64_t width) {
 
 void KernelBuilder::store(Value buffer, Value position,
                           ArrayRef<Value> values) {
-  // A store to f16 rounds by itself.
+  // A store to a narrow float rounds by itself.
   Scalars stored(values);
-  if (cast<ShapedType>(buffer.getType()).getElementType().isF16())
-    for (Value &value : stored)
-      if (auto rounding = value.getDefiningOp<kernel::RoundToHalfOp>())
-        value = rounding.getInput();
+  Type element = cast<ShapedType>(buffer.getType()).getElementType();
+  for (Value &value : stored)
+    if (auto rounding = value.getDefiningOp<kernel::RoundOp>();
+        rounding && rounding.getPrecision() == element)
+      value = rounding.getInput();
   kernel::StoreOp::create(builder, loc, buffer, position, stored);
 }
 
 void KernelBuilder::barrier() { gpu::BarrierOp::create(builder, loc); }
 
-Value KernelBuilder::shuffleXor(Value value, int64_t mask) {
-  return gpu::ShuffleOp::create(builder, loc, value, integer(mask),
-                                integer(shape.subgroupSize),
-                                gpu::ShuffleMode::XOR)
+Value KernelBuilder::exchange(Value value, Value partner, bool isMask) {
+  auto move = [&](Value word) { return exchange(word, partner, isMask); };
+  if (value.getType().isInteger(1))
+    return apply(ScalarOp::EqualI,
+                 move(apply(ScalarOp::Select, value, integer(1), integer(0))),
+                 integer(1));
+  if (value.getType().isF64())
+    return apply(ScalarOp::Bitcast, move(apply(ScalarOp::Bitcast, value)));
+  if (value.getType().isInteger(64)) {
+    Value low = move(apply(ScalarOp::LowWord, value));
+    return apply(ScalarOp::Join, low, move(apply(ScalarOp::HighWord, value)));
+  }
+  return gpu::ShuffleOp::create(
+             builder, loc, value, partner, integer(shape.subgroupSize),
+             isMask ? gpu::ShuffleMode::XOR : gpu::ShuffleMode::IDX)
       .getShuffleResult();
+}
+
+Value KernelBuilder::shuffleXor(Value value, int64_t mask) {
+  return exchange(value, integer(mask), /*isMask=*/true);
+}
+
+Value KernelBuilder::shuffle(Value value, Value lane) {
+  return exchange(value, lane, /*isMask=*/false);
+}
+
+void KernelBuilder::failIf(Value condition) {
+  if (!status)
+    status = insertBuffer(cast<gpu::GPUFuncOp>(function).getNumArguments(),
+                          RankedTensorType::get(1, builder.getI32Type()));
+  // One branch at the end of the block leaves its loads free to overlap.
+  Value earlier = failures.lookup(scopes.back());
+  failures[scopes.back()] =
+      earlier ? apply(ScalarOp::Or, earlier, condition) : condition;
+}
+
+void KernelBuilder::reportFailures() {
+  Block *block = scopes.back();
+  Value hasFailed = failures.lookup(block);
+  if (!hasFailed)
+    return;
+  failures.erase(block);
+  if (block->mightHaveTerminator())
+    builder.setInsertionPoint(block->getTerminator());
+  when(hasFailed, [&] { store(status, integer(0), integer(1)); });
 }

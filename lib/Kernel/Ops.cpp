@@ -6,6 +6,8 @@
 
 #include "tuff/Kernel/Ops.h"
 
+#include "mlir/IR/TypeUtilities.h"
+
 using namespace mlir;
 using namespace tuff::kernel;
 
@@ -21,18 +23,36 @@ void KernelDialect::initialize() {
       >();
 }
 
+bool tuff::kernel::isSupportedElement(Type type) {
+  if (auto integer = dyn_cast<IntegerType>(type))
+    return integer.isSignlessInteger(1) ||
+           (!integer.isSigned() &&
+            llvm::is_contained({8U, 16U, 32U, 64U}, integer.getWidth()));
+  return type.isF16() || type.isBF16() || type.isF32() || type.isF64();
+}
+
+int64_t tuff::kernel::getMaxVectorWidth(ShapedType type) {
+  auto memory = dyn_cast<MemRefType>(type);
+  bool isShared = memory && memory.getMemorySpace();
+  return kVectorBytes /
+         std::max<int64_t>(getElementSize(type), isShared ? 4 : 1);
+}
+
 bool tuff::kernel::isAddressable(ShapedType type) {
-  uint64_t bytes = type.getElementTypeBitWidth() / 8;
+  // Positions are signed, and must not pass 2^31 either.
+  uint64_t bytes = std::max<int64_t>(getElementSize(type), 2);
   for (uint64_t extent : type.getShape())
     bytes = llvm::SaturatingMultiply(bytes, extent);
   return llvm::isUInt<32>(bytes);
 }
 
-Type tuff::kernel::getScalarType(ShapedType type) {
-  Builder builder(type.getContext());
-  if (isa<FloatType>(type.getElementType()))
-    return builder.getF32Type();
-  return builder.getI32Type();
+Type tuff::kernel::getScalarType(Type type) {
+  Type element = getElementTypeOrSelf(type);
+  Builder builder(element.getContext());
+  unsigned width = element.getIntOrFloatBitWidth();
+  if (isa<FloatType>(element))
+    return width == 64 ? builder.getF64Type() : builder.getF32Type();
+  return builder.getIntegerType(width == 1 || width == 64 ? width : 32);
 }
 
 LogicalResult FusionOp::verifyRegions() {
@@ -53,6 +73,8 @@ LogicalResult DispatchOp::verify() {
 
 static LogicalResult verifyAccess(Operation *op, MemRefType buffer,
                                   TypeRange scalars) {
+  if (!isSupportedElement(buffer.getElementType()))
+    return op->emitOpError() << "cannot access " << buffer;
   int64_t limit = getMaxVectorWidth(buffer);
   if (!llvm::isPowerOf2_64(scalars.size()) ||
       std::cmp_greater(scalars.size(), limit))

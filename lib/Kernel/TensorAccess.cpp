@@ -11,6 +11,12 @@
 using namespace mlir;
 using namespace tuff;
 
+static Value emitPosition(KernelBuilder &builder, IndexExpr vector,
+                          ShapedType type) {
+  return kernel::isAddressable(type) ? builder.emit(vector)
+                                     : builder.emitWide(vector);
+}
+
 Value TensorAccess::getInputBuffer(Value tensor) {
   Value &buffer = inputBuffers[tensor];
   if (!buffer) {
@@ -30,8 +36,7 @@ Value TensorAccess::read(Value tensor, IndexExpr offset) {
   auto type = cast<ShapedType>(tensor.getType());
   int64_t size = type.getNumElements();
   if (size == 0)
-    return builder.constant(
-        Builder(type.getContext()).getZeroAttr(kernel::getScalarType(type)));
+    return builder.zero(kernel::getScalarType(type));
 
   // A width of 1 always succeeds.
   for (int64_t width = kernel::getMaxVectorWidth(type);; width /= 2) {
@@ -47,10 +52,11 @@ Value TensorAccess::read(Value tensor, IndexExpr offset) {
 
     Scalars &lanes = loaded[{tensor, vector.getNode(), width}];
     if (lanes.empty() || !builder.isInScope(lanes.front())) {
-      Value position = builder.emit(vector);
+      Value position = emitPosition(builder, vector, type);
       if (vector.min() < 0 || mayPassEnd)
         position =
-            builder.apply(ScalarOp::MinU, position, builder.integer(count - 1));
+            builder.apply(ScalarOp::MinU, position,
+                          builder.integer(count - 1, position.getType()));
       lanes = builder.load(getInputBuffer(tensor), position, width);
     }
     return lanes[lane];
@@ -63,8 +69,8 @@ void TensorAccess::writeVectors(Value buffer, ArrayRef<ElementWrite> elements) {
   for (const ElementWrite &element : elements)
     pending[element.offset.getNode()] = element.value;
 
-  int64_t widest =
-      kernel::getMaxVectorWidth(cast<ShapedType>(buffer.getType()));
+  auto type = cast<ShapedType>(buffer.getType());
+  int64_t widest = kernel::getMaxVectorWidth(type);
   for (int64_t width = widest; width > 0; width /= 2) {
     for (const ElementWrite &first : elements) {
       std::optional<VectorLane> place = findVectorLane(first.offset, width);
@@ -75,7 +81,7 @@ void TensorAccess::writeVectors(Value buffer, ArrayRef<ElementWrite> elements) {
         lanes.push_back(pending.lookup((first.offset + lane).getNode()));
       if (llvm::is_contained(lanes, Value()))
         continue;
-      builder.store(buffer, builder.emit(place->vector), lanes);
+      builder.store(buffer, emitPosition(builder, place->vector, type), lanes);
       for (int64_t lane = 0; lane < width; ++lane)
         pending.erase((first.offset + lane).getNode());
     }

@@ -25,16 +25,25 @@ static std::unique_ptr<format::ExprT> makeConstant(int64_t value) {
   return expr;
 }
 
+static format::ElementType describeElement(Type type) {
+  using enum format::ElementType;
+  if (type.isBF16())
+    return BF16;
+  if (type.isInteger(1))
+    return Bool;
+  constexpr std::array floats = {F16, F16, F32, F64},
+                       signeds = {I8, I16, I32, I64},
+                       unsigneds = {U8, U16, U32, U64};
+  const auto &bySize = isa<FloatType>(type)       ? floats
+                       : type.isUnsignedInteger() ? unsigneds
+                                                  : signeds;
+  return bySize[llvm::Log2_32(type.getIntOrFloatBitWidth() / 8)];
+}
+
 static std::unique_ptr<format::TensorTypeT> describeType(Type type) {
   auto tensor = cast<RankedTensorType>(type);
   auto result = std::make_unique<format::TensorTypeT>();
-  Type element = tensor.getElementType();
-  if (isa<FloatType>(element))
-    result->element =
-        element.isF16() ? format::ElementType::F16 : format::ElementType::F32;
-  else
-    result->element = element.isInteger(64) ? format::ElementType::I64
-                                            : format::ElementType::I32;
+  result->element = describeElement(tensor.getElementType());
   for (int64_t extent : tensor.getShape())
     result->extents.push_back(makeConstant(extent));
   return result;
@@ -77,12 +86,27 @@ static LogicalResult describeKernel(Operation *module,
   kernel.name = SymbolTable::getSymbolName(module).str();
   kernel.location = describeLocation(module->getLoc());
   kernel.spirv = std::move(*words);
+  if (needs->takesAddresses())
+    kernel.binding_scheme = format::BindingScheme::Addresses;
   kernel.binding_count = needs->bindingCount;
   kernel.workgroup_size = needs->workgroupSize;
   kernel.workgroup_memory = needs->workgroupMemory;
   kernel.subgroup_size = needs->subgroupSize;
-  kernel.features = std::move(needs->features);
+  kernel.features.assign(needs->features.begin(), needs->features.end());
   return success();
+}
+
+static std::unique_ptr<format::BindingT> addStatusSlot(format::PlanT &plan,
+                                                       Location loc) {
+  auto binding = std::make_unique<format::BindingT>();
+  binding->space = format::Space::Status;
+  binding->offset = makeConstant(
+      static_cast<int64_t>(plan.failures.size() * format::kAlignment));
+  binding->size = makeConstant(4);
+  std::string place = describeLocation(loc);
+  plan.failures.push_back((place.empty() ? "" : place + ": ") +
+                          "an index is out of range");
+  return binding;
 }
 
 namespace {
@@ -129,9 +153,13 @@ private:
     constant.offset = llvm::alignTo(data.size(), format::kAlignment);
     constant.size = size;
     data.resize(constant.offset);
-    // A splat holds its one element.
-    for (int64_t i = 0; i < (elements.isSplat() ? elements.size() : 1); ++i)
-      llvm::append_range(data, elements.getRawData());
+    if (elements.getElementType().isInteger(1)) {
+      llvm::append_range(data, elements.getValues<bool>());
+    } else {
+      // A splat holds its one element.
+      for (int64_t i = 0; i < (elements.isSplat() ? elements.size() : 1); ++i)
+        llvm::append_range(data, elements.getRawData());
+    }
     data.resize(constant.offset + size);
     return entry->second;
   }
@@ -176,6 +204,8 @@ private:
         variant.bindings.push_back(describeBinding(input));
       for (Value result : dispatch.getResults())
         variant.bindings.push_back(describeBinding(result));
+      if (dispatch.getChecked())
+        variant.bindings.push_back(addStatusSlot(*plan, dispatch.getLoc()));
     }
     return plan;
   }

@@ -1,3 +1,4 @@
 tuff_add_part(TuffTarget
-  ConvertKernels.cpp Serialize.cpp Storage.cpp TargetInfo.cpp
+  Buffers.cpp ConvertKernels.cpp LowerKernelOps.cpp NarrowElements.cpp
+  Serialize.cpp TargetInfo.cpp
   GENERATED TuffPassesGen USES TuffKernel SPIRV-Tools)

@@ -6,8 +6,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Storage.h"
+#include "LowerKernelOps.h"
 
+#include "tuff/Kernel/Ops.h"
 #include "tuff/Passes.h"
 #include "tuff/Target/Serialize.h"
 
@@ -29,21 +30,48 @@ using namespace mlir;
 using namespace tuff;
 using spirv::Capability;
 
+namespace {
+/// What a feature of the device lets a module declare.
+struct FeatureUse {
+  StringLiteral name;
+  Capability capability;
+  /// An execution mode for floats of `width` bits.
+  std::optional<spirv::ExecutionMode> mode;
+  int32_t width = 0;
+};
+} // namespace
+
+static constexpr FeatureUse kFeatureUses[] = {
+    {"subgroup_shuffle", Capability::GroupNonUniformShuffle},
+    {"full_subgroups", Capability::GroupNonUniform},
+    {"storage8", Capability::StorageBuffer8BitAccess},
+    {"storage16", Capability::StorageBuffer16BitAccess},
+    {"float16", Capability::Float16},
+    {"float64", Capability::Float64},
+    {"int64", Capability::Int64},
+    {"device_addresses", Capability::PhysicalStorageBufferAddresses},
+    {"round_even_f16", Capability::RoundingModeRTE,
+     spirv::ExecutionMode::RoundingModeRTE, 16},
+    {"preserve_specials_f16", Capability::SignedZeroInfNanPreserve,
+     spirv::ExecutionMode::SignedZeroInfNanPreserve, 16},
+    {"preserve_specials_f32", Capability::SignedZeroInfNanPreserve,
+     spirv::ExecutionMode::SignedZeroInfNanPreserve, 32},
+    {"preserve_specials_f64", Capability::SignedZeroInfNanPreserve,
+     spirv::ExecutionMode::SignedZeroInfNanPreserve, 64},
+};
+
+static auto getFeatureUses(const KernelNeeds &needs) {
+  return llvm::make_filter_range(kFeatureUses, [&](const FeatureUse &use) {
+    return needs.features.contains(use.name.str());
+  });
+}
+
 static spirv::TargetEnvAttr getEnvironment(MLIRContext *context,
-                                           const KernelNeeds &needs,
-                                           bool usesFloat16,
-                                           bool preservesSpecials) {
+                                           const KernelNeeds &needs) {
   SetVector<Capability> capabilities;
   capabilities.insert(Capability::Shader);
-  if (needs.subgroupSize)
-    capabilities.insert_range(ArrayRef{Capability::GroupNonUniform,
-                                       Capability::GroupNonUniformShuffle});
-  if (usesFloat16)
-    capabilities.insert_range(ArrayRef{
-        Capability::Float16, Capability::StorageBuffer16BitAccess,
-        Capability::RoundingModeRTE, Capability::SignedZeroInfNanPreserve});
-  if (preservesSpecials)
-    capabilities.insert(Capability::SignedZeroInfNanPreserve);
+  for (const FeatureUse &use : getFeatureUses(needs))
+    capabilities.insert(use.capability);
   auto triple = spirv::VerCapExtAttr::get(
       spirv::Version::V_1_5, capabilities.getArrayRef(),
       {spirv::Extension::SPV_KHR_storage_buffer_storage_class}, context);
@@ -81,13 +109,34 @@ static KernelNeeds getNeeds(gpu::GPUFuncOp kernel) {
                     .workgroupSize = kernel.getKnownBlockSize()->front()};
   for (Value memory : kernel.getWorkgroupAttributions())
     needs.workgroupMemory +=
-        kernel::getByteSize(cast<ShapedType>(memory.getType()));
+        kernel::getSharedSize(cast<ShapedType>(memory.getType()));
   if (auto size =
           kernel->getAttrOfType<IntegerAttr>(kernel::kSubgroupSizeAttr)) {
     needs.subgroupSize = size.getInt();
     needs.features = {"subgroup_shuffle", "full_subgroups"};
   }
   return needs;
+}
+
+static LogicalResult noteFloatFeatures(Operation *function,
+                                       const TargetInfo &target,
+                                       KernelNeeds &needs) {
+  if (target.preservesSpecials)
+    needs.features.insert("preserve_specials_f32");
+  auto findDouble = [](Operation *op) {
+    return llvm::any_of(op->getResultTypes(), llvm::IsaPred<Float64Type>)
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  };
+  if (!function->walk(findDouble).wasInterrupted())
+    return success();
+  if (!target.hasFloat64)
+    return emitError(function->getLoc())
+           << "this op needs f64, which target '" << target.name << "' lacks";
+  needs.features.insert("float64");
+  if (target.preservesSpecials64)
+    needs.features.insert("preserve_specials_f64");
+  return success();
 }
 
 /// Moves the kernel of `source` into the empty `module`.
@@ -105,8 +154,8 @@ static LogicalResult convert(gpu::GPUModuleOp source, spirv::ModuleOp module,
       spirv::FuncOp::create(builder, "main", builder.getFunctionType({}, {}));
   function.getBody().takeBody(kernel.getBody());
   Block &body = function.front();
-  Storage storage(module, body, needs.bindingCount, target);
-  if (failed(storage.lower()))
+  if (failed(noteFloatFeatures(function, target, needs)) ||
+      failed(lowerKernelOps(module, body, target, needs)))
     return failure();
   if (!llvm::all_of(body.getArguments(),
                     [](Value argument) { return argument.use_empty(); }))
@@ -114,9 +163,7 @@ static LogicalResult convert(gpu::GPUModuleOp source, spirv::ModuleOp module,
         "expects buffers to be used only by tuff_kernel loads and stores");
   body.eraseArguments(0, body.getNumArguments());
 
-  spirv::TargetEnvAttr environment =
-      getEnvironment(module.getContext(), needs, storage.usesFloat16(),
-                     target.preservesSpecials);
+  spirv::TargetEnvAttr environment = getEnvironment(module.getContext(), needs);
   module.setVceTripleAttr(environment.getTripleAttr());
   module->setAttr(spirv::getTargetEnvAttrName(), environment);
   if (failed(applyUpstreamPatterns(function, environment)))
@@ -139,17 +186,9 @@ static LogicalResult convert(gpu::GPUModuleOp source, spirv::ModuleOp module,
   };
   setMode(spirv::ExecutionMode::LocalSize,
           {static_cast<int32_t>(needs.workgroupSize), 1, 1});
-  if (target.preservesSpecials) {
-    setMode(spirv::ExecutionMode::SignedZeroInfNanPreserve, 32);
-    needs.features.push_back("preserve_specials_f32");
-  }
-  if (storage.usesFloat16()) {
-    setMode(spirv::ExecutionMode::SignedZeroInfNanPreserve, 16);
-    setMode(spirv::ExecutionMode::RoundingModeRTE, 16);
-    needs.features.insert(
-        needs.features.end(),
-        {"float16", "storage16", "round_even_f16", "preserve_specials_f16"});
-  }
+  for (const FeatureUse &use : getFeatureUses(needs))
+    if (use.mode)
+      setMode(*use.mode, use.width);
   needs.attachTo(module);
   return success();
 }

@@ -44,7 +44,7 @@ FailureOr<KernelNeeds> KernelNeeds::readFrom(Operation *module) {
     needs.*member = entries.getAs<IntegerAttr>(name).getInt();
   for (StringRef feature :
        entries.getAs<ArrayAttr>("features").getAsValueRange<StringAttr>())
-    needs.features.push_back(feature.str());
+    needs.features.insert(feature.str());
   return needs;
 }
 

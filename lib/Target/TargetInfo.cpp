@@ -44,6 +44,7 @@ Expected<TargetInfo> TargetInfo::fromJson(StringRef text) {
       !object.map("max_workgroup_count", counts) ||
       !object.map("max_workgroup_memory", target.maxWorkgroupMemory) ||
       !object.map("max_storage_buffers", target.maxStorageBuffers) ||
+      !object.map("max_storage_buffer_range", target.maxStorageBufferRange) ||
       !object.map("subgroup_size", subgroupSize) ||
       !object.map("max_workgroup_subgroups", target.maxSubgroups) ||
       !object.mapOptional("compute_units", computeUnits) ||
@@ -75,7 +76,12 @@ Expected<TargetInfo> TargetInfo::fromJson(StringRef text) {
   if (computeUnits > 0)
     target.computeUnits = std::min<int64_t>(computeUnits, 4096);
   target.hasFloat16 =
-      has({"float16", "storage16", "round_even_f16", "preserve_specials_f16"});
+      has({"float16", "round_even_f16", "preserve_specials_f16"});
+  target.hasStorage8 = has({"storage8"});
+  target.hasStorage16 = has({"storage16"});
+  target.hasFloat64 = has({"float64"});
+  target.hasDeviceAddresses = has({"device_addresses", "int64"});
+  target.preservesSpecials64 = has({"preserve_specials_f64"});
   target.preservesSpecials = has({"preserve_specials_f32"});
   return target;
 }

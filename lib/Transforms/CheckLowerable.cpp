@@ -23,14 +23,17 @@ static LogicalResult checkValue(Value value) {
   auto type = dyn_cast<RankedTensorType>(value.getType());
   if (!type || type.getEncoding())
     return refuse() << "only plain ranked tensors are supported";
-  Type element = type.getElementType();
-  if (!element.isF32() && !element.isF16() && !element.isSignlessInteger(32) &&
-      !element.isSignlessInteger(64))
-    return refuse() << "only f32, f16, i32 and i64 elements are supported";
+  if (!kernel::isSupportedElement(type.getElementType()))
+    return refuse() << "only f16, bf16, f32, f64, i1, i8 to i64 and ui8 to "
+                       "ui64 elements are supported";
   if (!type.hasStaticShape())
     return refuse() << "every extent must be known";
-  if (!kernel::isAddressable(type))
-    return refuse() << "a tensor must be smaller than 4 GiB";
+  constexpr uint64_t maxElements = uint64_t{1} << 40;
+  uint64_t elements = 1;
+  for (uint64_t extent : type.getShape())
+    elements = llvm::SaturatingMultiply(elements, extent);
+  if (elements > maxElements)
+    return refuse() << "a tensor may have at most 2^40 elements";
   return success();
 }
 

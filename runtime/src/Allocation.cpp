@@ -15,15 +15,20 @@ Allocation::Allocation(const Device &device, uint64_t size, Place place)
                                 .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
                                          VK_BUFFER_USAGE_TRANSFER_DST_BIT};
   VmaAllocationCreateInfo memoryInfo{};
-  if (place == Place::Device) {
+  if (place != Place::Host) {
     bufferInfo.usage |= VK_BUFFER_USAGE_STORAGE_BUFFER_BIT;
+    if (device.physical->features.deviceAddresses)
+      bufferInfo.usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+  }
+  if (place == Place::Device) {
     memoryInfo.requiredFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
   } else {
     // Random access asks for cached memory, without which reading is very slow.
     memoryInfo.usage = VMA_MEMORY_USAGE_AUTO_PREFER_HOST;
     memoryInfo.flags = VMA_ALLOCATION_CREATE_HOST_ACCESS_RANDOM_BIT |
-                       VMA_ALLOCATION_CREATE_MAPPED_BIT |
-                       VMA_ALLOCATION_CREATE_DEDICATED_MEMORY_BIT;
+                       VMA_ALLOCATION_CREATE_MAPPED_BIT;
+    if (place == Place::Host)
+      memoryInfo.flags |= VMA_ALLOCATION_CREATE_DEDICATED_MEMORY_BIT;
   }
   // A tensor that starts on a cache line is read in the fewest transactions.
   constexpr VkDeviceSize kAlignment = 256;

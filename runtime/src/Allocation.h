@@ -9,7 +9,8 @@ namespace tuff::impl {
 
 class Allocation {
 public:
-  enum class Place : uint8_t { Device, Host };
+  /// Status memory is on the host too, but small, and kernels write it.
+  enum class Place : uint8_t { Device, Host, Status };
 
   /// `size` is not zero.
   Allocation(const Device &device, uint64_t size, Place place);

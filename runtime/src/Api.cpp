@@ -266,7 +266,7 @@ tuff_status tuff_call_prepare(tuff_call *call) {
 }
 
 tuff_status tuff_call_run(tuff_call *call) {
-  return guard([&] { NOT_NULL(call)->call.prepare().run(); });
+  return guard([&] { NOT_NULL(call)->call.run(); });
 }
 
 void tuff_call_release(tuff_call *call) { delete call; }

@@ -133,7 +133,21 @@ Recording &Call::prepare() {
   if (!arena || arena->size < size)
     arena.emplace(module->device, size);
   frame.arena = {arena->getHandle(), 0, size};
+  if (!plan.failures.empty()) {
+    if (!status)
+      status.emplace(getDevice(), plan.failures);
+    frame.status = status->getRegion();
+  }
   return recording.emplace(getDevice(), resolvePlan(*module, plan, frame));
+}
+
+void Call::run() {
+  Recording &recorded = prepare();
+  if (status)
+    status->clear();
+  recorded.run();
+  if (status)
+    status->check();
 }
 
 } // namespace tuff::impl

@@ -8,6 +8,7 @@
 #define TUFF_RUNTIME_SRC_CALL_H
 
 #include "Recording.h"
+#include "Status.h"
 
 namespace tuff::impl {
 
@@ -27,6 +28,8 @@ public:
 
   /// Returns the recording for the present bindings, making it if need be.
   Recording &prepare();
+  /// Fails if a kernel reports an index out of range.
+  void run();
 
   const Signature &getSignature() const { return module->signatures[function]; }
   Device &getDevice() const { return *module->device; }
@@ -44,6 +47,7 @@ private:
   /// As declared, until bound.
   std::vector<tuff_tensor_type> inputTypes;
   std::optional<Buffer> arena;
+  std::optional<Status> status;
   std::optional<Recording> recording;
 };
 

@@ -43,8 +43,10 @@ void Commands::separateKernels() const {
 }
 
 void Commands::releaseToHost() const {
-  addBarrier(VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT,
-             VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+  addBarrier(VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT |
+                 VK_PIPELINE_STAGE_TRANSFER_BIT,
+             VK_ACCESS_MEMORY_WRITE_BIT, VK_PIPELINE_STAGE_HOST_BIT,
+             VK_ACCESS_HOST_READ_BIT);
 }
 
 void Commands::addBarrier(VkPipelineStageFlags from, VkAccessFlags writes,

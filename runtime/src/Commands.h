@@ -26,7 +26,7 @@ public:
 
   /// Records a barrier between the kernels before it and those after.
   void separateKernels() const;
-  /// Records a barrier between the copies before it and reads by the host.
+  /// Records a barrier between the writes before it and reads by the host.
   void releaseToHost() const;
 
   /// Submits the commands, and waits until they are done.

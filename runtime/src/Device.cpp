@@ -22,14 +22,18 @@ Device::~Device() = default;
 void Device::createHandle() {
   const Features &features = physical->features;
   const char *robust = std::getenv("TUFF_ROBUST_ACCESS");
-  VkPhysicalDeviceFeatures core10{
-      .robustBufferAccess = robust && std::string_view(robust) == "1"};
+  VkPhysicalDeviceFeatures core10{.robustBufferAccess =
+                                      robust && std::string_view(robust) == "1",
+                                  .shaderFloat64 = features.float64,
+                                  .shaderInt64 = features.int64};
   VkPhysicalDeviceVulkan11Features core11{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
       .storageBuffer16BitAccess = features.storage16};
   VkPhysicalDeviceVulkan12Features core12{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
-      .shaderFloat16 = features.float16};
+      .storageBuffer8BitAccess = features.storage8,
+      .shaderFloat16 = features.float16,
+      .bufferDeviceAddress = features.deviceAddresses};
   VkPhysicalDeviceSubgroupSizeControlFeatures control{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES,
       .subgroupSizeControl = VK_TRUE,
@@ -83,6 +87,8 @@ void Device::createAllocator() {
                               .pVulkanFunctions = &functions,
                               .instance = instance.handle,
                               .vulkanApiVersion = kOldestVersion};
+  if (physical->features.deviceAddresses)
+    info.flags = VMA_ALLOCATOR_CREATE_BUFFER_DEVICE_ADDRESS_BIT;
   VmaAllocator created = VK_NULL_HANDLE;
   check(vmaCreateAllocator(&info, &created), "create the memory allocator");
   allocator.reset(created, vmaDestroyAllocator);

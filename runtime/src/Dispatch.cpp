@@ -41,6 +41,8 @@ static Region getRegion(const Module &module, const Frame &frame,
     return frame.results[binding.index];
   if (binding.space == format::Space::Arena)
     return frame.arena;
+  if (binding.space == format::Space::Status)
+    return frame.status;
   const format::ConstantT &constant = *module.tables.constants[binding.index];
   return {module.constants->getHandle(), constant.offset, constant.size};
 }
@@ -58,11 +60,27 @@ static VkDescriptorBufferInfo resolveBinding(const Module &module,
          "the module is damaged: ", nameKernel(kernel), " binds ", size,
          " bytes at offset ", offset, " of ", region.size, " bytes");
   const PhysicalDevice &device = *module.device->physical;
-  if (size > device.getLimits().maxStorageBufferRange)
+  if (kernel.binding_scheme == format::BindingScheme::Descriptors &&
+      size > device.getLimits().maxStorageBufferRange)
     fail(TUFF_ERROR_UNSUPPORTED, nameKernel(kernel), " binds ", size,
          " bytes, beyond the maxStorageBufferRange of ", device.info.name,
          ", which is ", device.getLimits().maxStorageBufferRange);
   return {region.buffer, region.offset + offset, size};
+}
+
+static void bind(Dispatch &dispatch, const Device &device,
+                 const format::KernelT &kernel,
+                 const VkDescriptorBufferInfo &range) {
+  if (kernel.binding_scheme == format::BindingScheme::Descriptors)
+    return dispatch.buffers.push_back(range);
+  VkBufferDeviceAddressInfo info{
+      .sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+      .buffer = range.buffer};
+  uint64_t address =
+      device.vk.GetBufferDeviceAddress(device.getHandle(), &info) +
+      range.offset;
+  dispatch.pushConstants.push_back(static_cast<uint32_t>(address));
+  dispatch.pushConstants.push_back(static_cast<uint32_t>(address >> 32));
 }
 
 static std::array<uint32_t, 3> resolveGrid(const PhysicalDevice &device,
@@ -106,8 +124,8 @@ std::vector<Dispatch> resolvePlan(Module &module, const format::PlanT &plan,
       dispatch.pushConstants.push_back(static_cast<uint32_t>(value));
     }
     for (const auto &binding : variant.bindings)
-      dispatch.buffers.push_back(
-          resolveBinding(module, frame, *binding, kernel));
+      bind(dispatch, *module.device, kernel,
+           resolveBinding(module, frame, *binding, kernel));
     dispatch.pipeline = &module.getPipeline(variant.kernel);
     dispatches.push_back(std::move(dispatch));
   }

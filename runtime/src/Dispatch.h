@@ -27,6 +27,8 @@ struct Frame {
   std::vector<Region> arguments;
   std::vector<Region> results;
   Region arena;
+
+  Region status;
 };
 
 struct Dispatch {

@@ -11,10 +11,15 @@ namespace tuff::impl {
 std::vector<std::string_view> Features::getNames() const {
   std::vector<std::string_view> names;
   for (auto [present, name] : {std::pair{float16, "float16"},
+                               {float64, "float64"},
+                               {int64, "int64"},
+                               {storage8, "storage8"},
                                {storage16, "storage16"},
+                               {deviceAddresses, "device_addresses"},
                                {roundEvenF16, "round_even_f16"},
                                {preserveSpecialsF16, "preserve_specials_f16"},
                                {preserveSpecialsF32, "preserve_specials_f32"},
+                               {preserveSpecialsF64, "preserve_specials_f64"},
                                {subgroupShuffle, "subgroup_shuffle"},
                                {fullSubgroups, "full_subgroups"}})
     if (present)
@@ -123,12 +128,17 @@ void PhysicalDevice::queryCapabilities() {
   constexpr VkSubgroupFeatureFlags kShuffle =
       VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
   features.float16 = offered12.shaderFloat16;
+  features.float64 = offered.features.shaderFloat64;
+  features.int64 = offered.features.shaderInt64;
+  features.storage8 = offered12.storageBuffer8BitAccess;
+  features.deviceAddresses = offered12.bufferDeviceAddress;
   features.storage16 = offered11.storageBuffer16BitAccess;
   features.roundEvenF16 = core12.shaderRoundingModeRTEFloat16 &&
                           core12.roundingModeIndependence !=
                               VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
   features.preserveSpecialsF16 = core12.shaderSignedZeroInfNanPreserveFloat16;
   features.preserveSpecialsF32 = core12.shaderSignedZeroInfNanPreserveFloat32;
+  features.preserveSpecialsF64 = core12.shaderSignedZeroInfNanPreserveFloat64;
   features.subgroupShuffle =
       (core11.subgroupSupportedStages & VK_SHADER_STAGE_COMPUTE_BIT) &&
       (core11.subgroupSupportedOperations & kShuffle) == kShuffle;

@@ -21,9 +21,14 @@ namespace tuff::impl {
 struct Features {
   bool float16 = false;
   bool storage16 = false;
+  bool float64 = false;
+  bool int64 = false;
+  bool storage8 = false;
+  bool deviceAddresses = false;
   bool roundEvenF16 = false;
   bool preserveSpecialsF16 = false;
   bool preserveSpecialsF32 = false;
+  bool preserveSpecialsF64 = false;
   bool subgroupShuffle = false;
   bool fullSubgroups = false;
   /// For profiles alone: no kernel needs it.

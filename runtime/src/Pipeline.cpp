@@ -2,6 +2,8 @@
 
 #include "Pipeline.h"
 
+#include "tuff/module_tables.h"
+
 #include "Failure.h"
 #include "tuff/module_format_generated.h"
 
@@ -15,22 +17,24 @@ Pipeline::Pipeline(const Device &device, const format::KernelT &kernel)
 
 void Pipeline::createLayouts() {
   const DeviceFunctions &vk = device.vk;
-  std::vector<VkDescriptorSetLayoutBinding> bindings(kernel.binding_count);
-  for (uint32_t i = 0; i < kernel.binding_count; ++i)
+  std::vector<VkDescriptorSetLayoutBinding> bindings(
+      format::countDescriptors(kernel));
+  for (uint32_t i = 0; i < bindings.size(); ++i)
     bindings[i] = {.binding = i,
                    .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
                    .descriptorCount = 1,
                    .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT};
   VkDescriptorSetLayoutCreateInfo setInfo{
       .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-      .bindingCount = kernel.binding_count,
+      .bindingCount = format::countDescriptors(kernel),
       .pBindings = bindings.data()};
   setLayout = {device.getHandle(), vk.CreateDescriptorSetLayout,
                vk.DestroyDescriptorSetLayout, setInfo,
                "create a descriptor set layout"};
 
-  VkPushConstantRange range{.stageFlags = VK_SHADER_STAGE_COMPUTE_BIT,
-                            .size = kernel.push_constant_count * 4};
+  VkPushConstantRange range{
+      .stageFlags = VK_SHADER_STAGE_COMPUTE_BIT,
+      .size = static_cast<uint32_t>(format::getPushConstantSize(kernel))};
   VkPipelineLayoutCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
       .setLayoutCount = 1,

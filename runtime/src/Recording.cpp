@@ -9,7 +9,10 @@ Recording::Recording(Device &device, std::vector<Dispatch> resolved)
       commands(device) {
   if (!dispatches.empty())
     writeDescriptors();
-  commands.record([&] { recordAll(commands); });
+  commands.record([&] {
+    recordAll(commands);
+    commands.releaseToHost();
+  });
 }
 
 void Recording::writeDescriptors() {

@@ -53,10 +53,10 @@ private:
                "invocations in a workgroup");
     checkLimit(kernel.workgroup_memory, limits.maxComputeSharedMemorySize,
                "bytes of workgroup memory");
-    checkLimit(kernel.binding_count, device.getMaxStorageBuffers(),
+    checkLimit(format::countDescriptors(kernel), device.getMaxStorageBuffers(),
                "storage buffers");
-    checkLimit(uint64_t{kernel.push_constant_count} * 4,
-               limits.maxPushConstantsSize, "bytes of push constants");
+    checkLimit(format::getPushConstantSize(kernel), limits.maxPushConstantsSize,
+               "bytes of push constants");
 
     uint32_t lanes = kernel.subgroup_size;
     if (lanes == 0 || !checkFeature("full_subgroups"))

@@ -65,6 +65,7 @@ void check(VkResult result, const char *action);
   X(DestroyQueryPool)                                                          \
   X(DestroyShaderModule)                                                       \
   X(EndCommandBuffer)                                                          \
+  X(GetBufferDeviceAddress) \
   X(GetDeviceQueue)                                                            \
   X(GetPipelineExecutablePropertiesKHR)                                        \
   X(GetPipelineExecutableStatisticsKHR)                                        \

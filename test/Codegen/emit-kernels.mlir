@@ -71,7 +71,7 @@ func.func @algorithms(%x: !x, %w: !w) -> (!y, !y, !y) {
 
 // A cast in the middle of a fusion still rounds.
 // CHECK-LABEL: gpu.module @fusion_loop
-// CHECK: %[[ROUNDED:.*]] = tuff_kernel.round_to_half
+// CHECK: %[[ROUNDED:.*]] = tuff_kernel.round {{.*}} to f16
 // CHECK: tuff_kernel.store {{.*}}, %[[ROUNDED]] :
 func.func @cast(%x: tensor<f32>) -> tensor<f32> {
   %y = tuff_kernel.fusion(%x) : (tensor<f32>) -> tensor<f32> {

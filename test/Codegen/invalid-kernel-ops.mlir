@@ -44,7 +44,7 @@ func.func @offsets() {
 
 func.func @width(%buffer: memref<8xf32>, %at: i32) {
   // expected-error @below {{expects a power of two of at most 4 values, but got 3}}
-  %v:3 = tuff_kernel.load %buffer[%at] : memref<8xf32> -> f32, f32, f32
+  %v:3 = tuff_kernel.load %buffer[%at : i32] : memref<8xf32> -> f32, f32, f32
   return
 }
 
@@ -52,6 +52,6 @@ func.func @width(%buffer: memref<8xf32>, %at: i32) {
 
 func.func @scalar_type(%buffer: memref<8xf16>, %at: i32) {
   // expected-error @below {{expects 'f32' values for 'memref<8xf16>'}}
-  tuff_kernel.store %buffer[%at], %at : memref<8xf16>, i32
+  tuff_kernel.store %buffer[%at : i32], %at : memref<8xf16>, i32
   return
 }

@@ -5,17 +5,17 @@
 // CHECK-LABEL: spirv.module @add_loop Logical GLSL450
 // PORTABLE-SAME: [Shader]
 // PORTABLE-SAME: features = []
-// NATIVE-SAME: Float16, StorageBuffer16BitAccess, RoundingModeRTE
+// NATIVE-SAME: StorageBuffer16BitAccess, Float16, RoundingModeRTE
 // CHECK: @buffer0_4x32 bind(0, 0) {non_writable} : {{.*}}rtarray<vector<4xi32>, stride=16>
 // PORTABLE: spirv.GL.UnpackHalf2x16
 // NATIVE: spirv.FConvert {{.*}} : vector<2xf16> to vector<2xf32>
 // CHECK: spirv.FAdd {{.*}} {no_contraction}
 // PORTABLE: spirv.AtomicAnd
 // PORTABLE: spirv.AtomicOr
-// NATIVE: spirv.Store {{.*}} : f16
+// NATIVE: spirv.Store {{.*}} : i16
 // CHECK: spirv.ExecutionMode @main "LocalSize", 128, 1, 1
-// NATIVE: spirv.ExecutionMode @main "SignedZeroInfNanPreserve", 32
 // NATIVE: spirv.ExecutionMode @main "RoundingModeRTE", 16
+// NATIVE: spirv.ExecutionMode @main "SignedZeroInfNanPreserve", 32
 func.func @halves(%x: tensor<33xf16>) -> tensor<33xf16> {
   %y = tuff.add %x, %x : tensor<33xf16>
   return %y : tensor<33xf16>

@@ -21,9 +21,9 @@ func.func @dynamic(%x: tensor<?x4xf32>) {
 
 // -----
 
-func.func @huge(%a: tensor<65536x1xf32>, %b: tensor<1x65536xf32>) {
-  // expected-error @below {{a tensor must be smaller than 4 GiB}}
-  %y = tuff.add %a, %b : (tensor<65536x1xf32>, tensor<1x65536xf32>) -> tensor<65536x65536xf32>
+func.func @huge(%a: tensor<2000000x1xf32>, %b: tensor<2000000xf32>) {
+  // expected-error @below {{a tensor may have at most 2^40 elements}}
+  %y = tuff.add %a, %b : (tensor<2000000x1xf32>, tensor<2000000xf32>) -> tensor<2000000x2000000xf32>
   return
 }
 

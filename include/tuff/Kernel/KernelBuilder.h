@@ -1,10 +1,10 @@
 //===- KernelBuilder.h - Writes the body of one kernel --------------------===//
 //
 // The only way that emitters create gpu, scf, arith and math ops, which keeps
-// those headers out of them. Kernels compute on f32, i32 and i1 scalars, and
-// address memory with index expressions. The builder reuses any equal value
-// that is still in scope, and computes each index outside every loop that it
-// does not depend on.
+// those headers out of them. Kernels compute on f32, f64, i32, i64 and i1
+// scalars, and address memory with index expressions. The builder reuses any
+// equal value that is still in scope, and computes each index outside every
+// loop that it does not depend on.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,7 +21,8 @@ namespace tuff {
 
 using Scalars = llvm::SmallVector<mlir::Value>;
 
-/// No arithmetic is contracted or reassociated: only Fma may round once.
+/// The operands of an op have one type, f32 or f64, or else i32 or i64, unless
+/// noted. No arithmetic is contracted or reassociated: only Fma may round once.
 enum class ScalarOp : uint8_t {
   AddF,
   SubF,
@@ -31,33 +32,63 @@ enum class ScalarOp : uint8_t {
   AbsF,
   Fma,
   Floor,
+  RoundEven,
+  Sqrt,
+  InverseSqrt,
+  /// For f32 alone.
   Exp2,
   RoundToHalf,
+  RoundToBFloat,
   /// False if an operand is NaN.
   LessF,
+  LessEqualF,
   EqualF,
   /// True if an operand is NaN.
   UnequalF,
   AddI,
   SubI,
   MulI,
-  MulHighU,
-  DivU,
-  RemU,
   MinS,
   MaxS,
   MinU,
+  MaxU,
+  LessS,
+  LessU,
+  /// For i32 alone. LeadingZeros gives 32 for 0.
+  MulHighU,
+  DivU,
+  RemU,
+  LeadingZeros,
+  /// For i1 too.
   And,
   Or,
+  Xor,
+  EqualI,
+  /// The amount is an i32 or i64 below the width.
   ShiftLeft,
   ShiftRightU,
   ShiftRightS,
-  LessS,
-  EqualI,
+  /// An i1, and two values of any one type.
   Select,
+  /// Between i32 and floats. FloatToInt and FloatToUnsigned take either float,
+  /// which must be in range.
   FloatToInt,
+  FloatToUnsigned,
   IntToFloat,
-  /// Reads an f32 as an i32, or the reverse.
+  UnsignedToFloat,
+  IntToDouble,
+  UnsignedToDouble,
+  /// Between f32 and f64.
+  ExtendF,
+  TruncateF,
+  /// From i32 to i64. Join takes the low word, then the high one.
+  ExtendS,
+  ExtendU,
+  Join,
+  /// From i64 to i32.
+  LowWord,
+  HighWord,
+  /// Reads a float as the integer of its width, or the reverse.
   Bitcast,
 };
 
@@ -93,7 +124,12 @@ public:
   mlir::Value real(float value);
   /// Takes the low 32 bits.
   mlir::Value integer(int64_t value);
-  mlir::Value constant(mlir::TypedAttr value);
+  mlir::Value boolean(bool value);
+  /// A constant of any scalar type.
+  mlir::Value real(double value, mlir::Type type);
+  mlir::Value integer(int64_t value, mlir::Type type);
+  mlir::Value zero(mlir::Type type);
+  mlir::Builder getTypes() const { return builder; }
   mlir::Value apply(ScalarOp op, mlir::Value a, mlir::Value b = {},
                     mlir::Value c = {});
   /// Whether `value` may be used at the current position.
@@ -103,6 +139,10 @@ public:
 
   /// The low 32 bits of `expr`.
   mlir::Value emit(IndexExpr expr);
+  /// All 64 bits of `expr`.
+  mlir::Value emitWide(IndexExpr expr);
+  /// The i32 `value`, which must lie in [min, max], as an index expression.
+  IndexExpr bindVariable(mlir::Value value, int64_t min, int64_t max);
   mlir::Value emit(const Guard &guard);
   mlir::Value select(const Guard &guard, mlir::Value ifTrue,
                      mlir::Value ifFalse);
@@ -115,6 +155,10 @@ public:
   /// Runs `body` for each counter in [0, count), handing `state` along.
   Scalars loop(IndexExpr count, Scalars state, LoopBody body);
   void when(const Guard &guard, llvm::function_ref<void()> body);
+  void when(mlir::Value condition, llvm::function_ref<void()> body);
+  /// Runs one of two bodies, which give values of the same types.
+  Scalars branch(mlir::Value condition, llvm::function_ref<Scalars()> ifTrue,
+                 llvm::function_ref<Scalars()> ifFalse);
   /// Runs `body` where `value` lies in [min, max], giving it a variable that
   /// equals `value` and is known to have that range.
   void whenInRange(IndexExpr value, int64_t min, int64_t max,
@@ -124,6 +168,7 @@ public:
 
   /// Adds a buffer at `position` among the kernel's arguments.
   mlir::Value insertBuffer(unsigned position, mlir::ShapedType tensor);
+  /// Holds scalars, which may be accessed at several widths.
   mlir::Value allocateShared(mlir::Type element, int64_t count);
   int64_t getSharedBytes() const { return sharedBytes; }
   /// Accesses vector number `position`, of `width` or `values.size()` elements.
@@ -134,14 +179,28 @@ public:
   void barrier();
   /// The `value` of the thread whose id differs in the bits of `mask`.
   mlir::Value shuffleXor(mlir::Value value, int64_t mask);
+  /// The `value` of the thread at the i32 `lane` of this subgroup.
+  mlir::Value shuffle(mlir::Value value, mlir::Value lane);
+
+  /// Makes the call fail if `condition` holds. The kernel runs on, and gains a
+  /// status buffer after its others.
+  void failIf(mlir::Value condition);
+  bool canFail() const { return status != nullptr; }
 
 private:
+  mlir::Value constant(mlir::TypedAttr value);
   mlir::Value create(ScalarOp op, mlir::Value a, mlir::Value b, mlir::Value c);
+  /// Null unless `op` is one that is computed on the two words of an i64.
+  mlir::Value applyToWords(ScalarOp op, mlir::Value a, mlir::Value b,
+                           mlir::Value c);
+  mlir::Value shiftWords(ScalarOp op, mlir::Value value, mlir::Value amount);
+  mlir::Value exchange(mlir::Value value, mlir::Value partner, bool isMask);
+  /// Writes the status for the failures of the innermost scope.
+  void reportFailures();
   /// Like apply(), but placed as far out as the operands allow.
   mlir::Value applyHoisted(ScalarOp op, mlir::Value a, mlir::Value b);
   /// How many loops and conditions surround the definition of `value`.
   size_t getDepth(mlir::Value value) const;
-  IndexExpr bindVariable(mlir::Value value, int64_t min, int64_t max);
   void enter(mlir::Block *block, llvm::function_ref<void()> body);
 
   mlir::Value emitSum(IndexExpr sum);
@@ -161,6 +220,9 @@ private:
   IndexExpr threadId, workgroupId;
   bool overflowed = false;
   int64_t sharedBytes = 0;
+  mlir::Value status;
+  /// For each open block, whether a check in it has failed.
+  llvm::DenseMap<mlir::Block *, mlir::Value> failures;
 
   llvm::DenseMap<mlir::Attribute, mlir::Value> constants;
   llvm::DenseMap<const IndexNode *, mlir::Value> indices;

@@ -32,20 +32,33 @@ constexpr llvm::StringLiteral kSubgroupSizeAttr = "tuff_kernel.subgroup_size";
 /// The widest access to memory, in bytes.
 constexpr int64_t kVectorBytes = 16;
 
-/// How many elements of `type` the widest access moves.
-inline int64_t getMaxVectorWidth(mlir::ShapedType type) {
-  return kVectorBytes * 8 / type.getElementTypeBitWidth();
+/// Whether kernels can hold elements of `type`.
+bool isSupportedElement(mlir::Type type);
+
+/// The bytes of one element in a buffer: an i1 takes one.
+inline int64_t getElementSize(mlir::ShapedType type) {
+  return llvm::divideCeilSigned(type.getElementTypeBitWidth(), 8);
 }
+
+/// How many elements of `type` the widest access moves. An i1 counts as a word
+/// in workgroup memory.
+int64_t getMaxVectorWidth(mlir::ShapedType type);
 
 inline int64_t getByteSize(mlir::ShapedType type) {
-  return type.getNumElements() * type.getElementTypeBitWidth() / 8;
+  return type.getNumElements() * getElementSize(type);
 }
 
-/// Whether 32 bits reach every byte of a tensor of static `type`.
+/// The bytes that scalars of `type` take in workgroup memory.
+inline int64_t getSharedSize(mlir::ShapedType type) {
+  return type.getNumElements() * std::max<int64_t>(getElementSize(type), 4);
+}
+
+/// Whether 32-bit positions reach every byte of a tensor of static `type`.
 bool isAddressable(mlir::ShapedType type);
 
-/// The type in which kernels hold an element of `type`: f32 or i32.
-mlir::Type getScalarType(mlir::ShapedType type);
+/// The type in which kernels hold an element of `type`, which may be a shaped
+/// type: f32, f64, i32, i64 or i1.
+mlir::Type getScalarType(mlir::Type type);
 
 } // namespace tuff::kernel
 

@@ -27,7 +27,7 @@ def Kernel_FusionOp : Kernel_Op<"fusion", [IsolatedFromAbove, Pure]> {
   let summary = "Tensor ops that are computed together, under one schedule";
   let description = [{
     The body takes the inputs as arguments. Values inside it never reach memory
-    unless they are yielded, and f16 values among them keep f32 precision. Its
+    unless they are yielded, and narrow floats among them keep f32 precision. Its
     kernels are named after `label`.
   }];
   let arguments = (ins Variadic<AnyStaticShapeTensor>:$inputs,
@@ -58,35 +58,40 @@ def Kernel_DispatchOp : Kernel_Op<"dispatch", [Pure]> {
   let description = [{
     The kernel's buffers are the inputs and then the results. The memory plan
     gives each result a byte offset in the arena, or -1 if the function returns
-    it. With `barrier`, all earlier launches finish first.
+    it. With `barrier`, all earlier launches finish first. A `checked` kernel
+    has a last buffer of one word, which it sets if an index is out of range.
   }];
   let arguments = (ins FlatSymbolRefAttr:$kernel,
                        ConfinedAttr<DenseI64ArrayAttr, [DenseArrayCount<3>]>:$grid,
                        Variadic<AnyStaticShapeTensor>:$inputs,
                        OptionalAttr<DenseI64ArrayAttr>:$arena_offsets,
-                       UnitAttr:$barrier);
+                       UnitAttr:$barrier,
+                       UnitAttr:$checked);
   let results = (outs Variadic<AnyStaticShapeTensor>:$outputs);
   let assemblyFormat = [{
     $kernel `(` $inputs `)` `grid` $grid (`arena` $arena_offsets^)?
-    (`barrier` $barrier^)? attr-dict `:` functional-type($inputs, $outputs)
+    (`barrier` $barrier^)? (`checked` $checked^)? attr-dict `:`
+    functional-type($inputs, $outputs)
   }];
   let hasVerifier = 1;
 }
 
-def Kernel_Buffer : MemRefRankOf<[F32, F16, I32, I64], [1]>;
-def Kernel_Scalar : AnyTypeOf<[F32, I32]>;
+def Kernel_Buffer : MemRefRankOf<[F16, BF16, F32, F64, AnyInteger], [1]>;
+def Kernel_Scalar : AnyTypeOf<[F32, F64, I1, I32, I64]>;
+def Kernel_Position : AnyTypeOf<[I32, I64]>;
 
 def Kernel_LoadOp : Kernel_Op<"load"> {
   let summary = "Reads an aligned vector as scalars";
   let description = [{
     With `n` results, reads the elements from `n * position` on, in one access
-    of at most 16 bytes. Floats arrive as f32 and integers as i32; an i64 that
-    does not fit arrives as the lowest i32.
+    of at most 16 bytes. Narrow floats arrive as f32, and narrow integers as
+    i32, extended as their type says.
   }];
-  let arguments = (ins Arg<Kernel_Buffer, "", [MemRead]>:$buffer, I32:$position);
+  let arguments = (ins Arg<Kernel_Buffer, "", [MemRead]>:$buffer, Kernel_Position:$position);
   let results = (outs Variadic<Kernel_Scalar>:$values);
   let assemblyFormat = [{
-    $buffer `[` $position `]` attr-dict `:` type($buffer) `->` type($values)
+    $buffer `[` $position `:` type($position) `]` attr-dict `:` type($buffer)
+    `->` type($values)
   }];
   let hasVerifier = 1;
 }
@@ -96,19 +101,37 @@ def Kernel_StoreOp : Kernel_Op<"store"> {
   let description = [{
     The counterpart of `load`. Floats are rounded to nearest, ties to even.
   }];
-  let arguments = (ins Arg<Kernel_Buffer, "", [MemWrite]>:$buffer, I32:$position,
+  let arguments = (ins Arg<Kernel_Buffer, "", [MemWrite]>:$buffer, Kernel_Position:$position,
                        Variadic<Kernel_Scalar>:$values);
   let assemblyFormat = [{
-    $buffer `[` $position `]` `,` $values attr-dict `:` type($buffer) `,`
-    type($values)
+    $buffer `[` $position `:` type($position) `]` `,` $values attr-dict `:`
+    type($buffer) `,` type($values)
   }];
   let hasVerifier = 1;
 }
 
-def Kernel_RoundToHalfOp : Kernel_Op<"round_to_half", [Pure]> {
-  let summary = "The f16 value nearest to an f32, as an f32";
-  let arguments = (ins F32:$input);
+def Kernel_RoundOp : Kernel_Op<"round", [Pure]> {
+  let summary = "The f16 or bf16 value nearest to an f32, as an f32";
+  let arguments = (ins F32:$input, TypeAttrOf<AnyTypeOf<[F16, BF16]>>:$precision);
   let results = (outs F32:$result);
+  let assemblyFormat = "$input `to` $precision attr-dict";
+}
+
+def Kernel_JoinOp : Kernel_Op<"join", [Pure]> {
+  let summary = "An i64 from its two words";
+  let description = [{
+    Kernels only move i64 values about. Their arithmetic is done on words, as a
+    GPU would do it anyway, so no device needs 64-bit integers.
+  }];
+  let arguments = (ins I32:$low, I32:$high);
+  let results = (outs I64:$result);
+  let assemblyFormat = "$low `,` $high attr-dict";
+}
+
+def Kernel_SplitOp : Kernel_Op<"split", [Pure]> {
+  let summary = "The two words of an i64";
+  let arguments = (ins I64:$input);
+  let results = (outs I32:$low, I32:$high);
   let assemblyFormat = "$input attr-dict";
 }
 

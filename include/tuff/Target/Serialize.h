@@ -10,6 +10,7 @@
 
 #include "mlir/IR/Operation.h"
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,7 +28,10 @@ struct KernelNeeds {
   /// 0 if any will do.
   int64_t subgroupSize = 0;
   /// Named as in a device description.
-  std::vector<std::string> features;
+  std::set<std::string> features;
+
+  /// Whether buffers come as addresses in push constants, not as descriptors.
+  bool takesAddresses() const { return features.contains("device_addresses"); }
 };
 
 /// Serializes a spirv.module, and has SPIRV-Tools validate it for Vulkan 1.2.

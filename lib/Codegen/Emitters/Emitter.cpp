@@ -13,14 +13,34 @@
 using namespace mlir;
 using namespace tuff;
 
-static constexpr std::pair<StringLiteral, EmitterFactory *> kSchedules[] = {
+namespace {
+struct ScheduleKind {
+  StringLiteral name;
+  EmitterFactory *create;
+  /// Whether an op can be run by this schedule alone, and is no fold. Such an
+  /// op gives all the results of its fusion.
+  bool (*claims)(Operation *) = nullptr;
+};
+} // namespace
+
+static constexpr ScheduleKind kSchedules[] = {
     {"loop", createLoopEmitter},     {"row", createRowEmitter},
     {"column", createColumnEmitter}, {"direct", createDirectEmitter},
-    {"col2im", createCol2ImEmitter}, {"phases", createPhasesEmitter}};
+    {"col2im", createCol2ImEmitter}, {"phases", createPhasesEmitter},
+};
+
+static const ScheduleKind *findClaimant(Operation *op) {
+  for (const ScheduleKind &kind : kSchedules)
+    if (kind.claims && kind.claims(op))
+      return &kind;
+  return nullptr;
+}
+
+bool tuff::isClaimed(Operation *op) { return findClaimant(op) != nullptr; }
 
 Operation *tuff::getAnchor(kernel::FusionOp fusion) {
   for (Operation &op : fusion.getBody().front())
-    if (Fold::get(&op))
+    if (Fold::get(&op) || isClaimed(&op))
       return &op;
   return nullptr;
 }
@@ -30,6 +50,8 @@ static StringRef chooseSchedule(kernel::FusionOp fusion,
   Operation *anchor = getAnchor(fusion);
   if (!anchor)
     return "loop";
+  if (const ScheduleKind *claimant = findClaimant(anchor))
+    return claimant->name;
   if (auto conv = dyn_cast<ConvTransposeOpInterface>(anchor))
     return chooseAlgorithm(TransposedConvolution(conv));
 
@@ -53,7 +75,7 @@ static StringRef chooseSchedule(kernel::FusionOp fusion,
 FailureOr<Schedule> tuff::resolveSchedule(kernel::FusionOp fusion,
                                           const TargetInfo &target) {
   for (Operation &op : fusion.getBody().front().without_terminator())
-    if (!Elemental::supports(&op))
+    if (!Elemental::supports(&op) && !isClaimed(&op))
       return op.emitOpError(
           "has no kernel: composite ops must be decomposed first");
   if (fusion.getNumResults() == 0 ||
@@ -66,16 +88,27 @@ FailureOr<Schedule> tuff::resolveSchedule(kernel::FusionOp fusion,
   StringRef name =
       pinned ? pinned.getName().getValue() : chooseSchedule(fusion, target);
   const auto *entry = llvm::find_if(
-      kSchedules, [&](auto entry) { return entry.first == name; });
+      kSchedules, [&](const ScheduleKind &kind) { return kind.name == name; });
   if (entry == std::end(kSchedules))
     return emitError(fusion.getLoc())
            << "expects a schedule among "
-           << llvm::join(llvm::make_first_range(kSchedules), ", ")
+           << llvm::join(
+                  llvm::map_range(kSchedules,
+                                  [](const ScheduleKind &kind) -> StringRef {
+                                    return kind.name;
+                                  }),
+                  ", ")
            << ", but got '" << name << "'";
+
+  Operation *anchor = getAnchor(fusion);
+  const ScheduleKind *claimant = anchor ? findClaimant(anchor) : nullptr;
+  if (claimant ? claimant != entry : entry->claims != nullptr)
+    return emitError(fusion.getLoc())
+           << "schedule '" << name << "' does not apply to this op";
 
   Parameters parameters(fusion.getLoc(), name,
                         pinned ? pinned.getParameters() : nullptr);
-  std::unique_ptr<Emitter> emitter = entry->second(fusion, target, parameters);
+  std::unique_ptr<Emitter> emitter = entry->create(fusion, target, parameters);
   FailureOr<ScheduleAttr> attribute = parameters.finish();
   if (failed(attribute))
     return failure();

@@ -39,7 +39,11 @@ struct Schedule {
 mlir::FailureOr<Schedule> resolveSchedule(kernel::FusionOp fusion,
                                           const TargetInfo &target);
 
-/// The first fold in `fusion`, which the schedule is built around, or null.
+/// Whether `op` has a schedule of its own, such as a sort.
+bool isClaimed(mlir::Operation *op);
+
+/// The first fold or claimed op in `fusion`, which the schedule is built
+/// around, or null.
 mlir::Operation *getAnchor(kernel::FusionOp fusion);
 
 } // namespace tuff

@@ -54,7 +54,8 @@ Value TransposedConvolution::addBias(Elemental &e, Value sum,
                          e.emit(op->getOperand(2), Index{channel}));
 }
 
-TapFold::TapFold(TransposedConvolution conv) : conv(std::move(conv)) {
+TapFold::TapFold(TransposedConvolution conv)
+    : Fold(conv.op->getOperand(0)), conv(std::move(conv)) {
   for (const WindowAxis &axis : this->conv.axes) {
     extents.push_back(axis.getMaxCovers());
     periods.push_back(axis.stride);
@@ -101,7 +102,7 @@ public:
     Value input = builder.select(
         source.hasInput,
         conv.readInput(e, source.image, group, position[0], source.position),
-        builder.real(0));
+        builder.zero(type));
     Value sum = builder.apply(
         ScalarOp::Fma, input,
         conv.readWeight(e, group, position[0], to, source.taps), state[0]);

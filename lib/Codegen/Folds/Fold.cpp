@@ -27,8 +27,9 @@ Scalars tuff::addIf(Elemental &e, const Scalars &state, const Guard &live,
                     Value term) {
   if (live.isNever())
     return state;
-  return {e.builder.apply(ScalarOp::AddF, state[0],
-                          e.builder.select(live, term, e.builder.real(0)))};
+  return {e.builder.apply(
+      ScalarOp::AddF, state[0],
+      e.builder.select(live, term, e.builder.zero(term.getType())))};
 }
 
 void tuff::loopOverStates(KernelBuilder &builder, IndexExpr count,

@@ -19,6 +19,10 @@ class SplittableFold;
 
 class Fold {
 public:
+  /// The fold computes in the scalar type of `operand`.
+  explicit Fold(mlir::Value operand)
+      : element(getElementType(operand)), type(kernel::getScalarType(element)) {
+  }
   virtual ~Fold() = default;
 
   /// Null if `op` is no fold.
@@ -26,7 +30,7 @@ public:
 
   /// The state before any step, for the result element at `result`.
   virtual Scalars start(Elemental &e, const Index &result) const {
-    return {e.builder.real(0)};
+    return {e.builder.zero(type)};
   }
   /// Takes in the step at `position` if `live` holds. One state sees its
   /// positions in rising order.
@@ -40,6 +44,7 @@ public:
 
   virtual const SplittableFold *asSplittable() const { return nullptr; }
 
+  mlir::Type element, type;
   /// The positions that each result element steps through.
   Shape extents;
   /// For each axis of the result, the period with which elements repeat their
@@ -50,6 +55,8 @@ public:
 /// A fold over its op's first operand whose steps can be shared among threads.
 class SplittableFold : public Fold {
 public:
+  using Fold::Fold;
+
   /// The operand's element that a step reads.
   virtual Index locate(const Index &result, const Index &position) const = 0;
   /// Joins two states, to the same effect in either order.

@@ -104,18 +104,20 @@ public:
   }
 
   /// What an average over `window` is divided by.
-  Value getDivisor(Elemental &e, const Index &window) const {
+  Value getDivisor(Elemental &e, const Index &window, Type type) const {
     PoolingOpInterface pool = op;
     if (std::optional<int64_t> fixed = pool.getFixedDivisor())
-      return e.builder.real(static_cast<float>(*fixed));
+      return e.builder.real(static_cast<double>(*fixed), type);
     IndexExpr count = e.constant(1);
     for (auto [i, at] : llvm::enumerate(ArrayRef(window).take_back(rank)))
       count = count * (isAdaptive ? countSpan(at, output[i], input[i])
                                   : countWindow(at, axes[i], input[i],
                                                 pool.countsPadding()));
     if (std::optional<int64_t> constant = count.asConstant())
-      return e.builder.real(static_cast<float>(*constant));
-    return e.builder.apply(ScalarOp::IntToFloat, e.builder.emit(count));
+      return e.builder.real(static_cast<double>(*constant), type);
+    return e.builder.apply(type.isF64() ? ScalarOp::IntToDouble
+                                        : ScalarOp::IntToFloat,
+                           e.builder.emit(count));
   }
 
 private:
@@ -165,7 +167,8 @@ private:
 class ForwardPool : public SplittableFold {
 public:
   explicit ForwardPool(PoolingOpInterface op)
-      : windows(op), input(op->getOperand(0)) {
+      : SplittableFold(op->getOperand(0)), windows(op),
+        input(op->getOperand(0)) {
     extents = windows.getWindowExtents();
   }
 
@@ -196,7 +199,7 @@ public:
   Scalars finish(Elemental &e, const Scalars &state,
                  const Index &result) const override {
     return {e.builder.apply(ScalarOp::DivF, state[0],
-                            windows.getDivisor(e, result))};
+                            windows.getDivisor(e, result, type))};
   }
 };
 
@@ -204,7 +207,9 @@ public:
 /// for an unrolled step is a constant. The first maximum wins, or the last NaN.
 class MaxPool final : public ForwardPool {
 public:
-  using ForwardPool::ForwardPool;
+  explicit MaxPool(PoolingOpInterface op)
+      : ForwardPool(op),
+        hasWideIndices(getElementType(op->getResults().back()).isInteger(64)) {}
 
   Scalars start(Elemental &e, const Index &result) const override {
     return {getLowest(e), getOffset(e, result, windows.getFirstTaps(result))};
@@ -231,13 +236,15 @@ public:
                  const Index &result) const override {
     Value index = e.builder.apply(
         ScalarOp::AddI, e.builder.emit(getCorner(e, result)), state[1]);
-    return {state[0], e.builder.select(windows.hasElements(result), index,
-                                       e.builder.integer(-1))};
+    index = e.builder.select(windows.hasElements(result), index,
+                             e.builder.integer(-1));
+    return {state[0],
+            hasWideIndices ? e.builder.apply(ScalarOp::ExtendS, index) : index};
   }
 
 private:
-  static Value getLowest(Elemental &e) {
-    return e.builder.real(-std::numeric_limits<float>::infinity());
+  Value getLowest(Elemental &e) const {
+    return e.builder.real(-std::numeric_limits<double>::infinity(), type);
   }
 
   static Scalars choose(Elemental &e, Value condition, const Scalars &a,
@@ -255,12 +262,14 @@ private:
     return e.builder.emit(windows.getPlaneOffset(locate(result, taps)) -
                           getCorner(e, result));
   }
+
+  bool hasWideIndices;
 };
 
 class BackwardPool final : public Fold {
 public:
   explicit BackwardPool(PoolingOpInterface op)
-      : windows(op), gradient(op->getOperand(0)) {
+      : Fold(op->getOperand(0)), windows(op), gradient(op->getOperand(0)) {
     extents = windows.getCoverExtents();
     periods = windows.getInputPeriods();
     if (op.getPoolKind() == PoolKind::Max)
@@ -277,11 +286,19 @@ public:
     if (!indices)
       return addIf(e, state, live & window.exists,
                    builder.apply(ScalarOp::DivF, share,
-                                 windows.getDivisor(e, window.index)));
+                                 windows.getDivisor(e, window.index, type)));
 
-    Value named =
-        builder.select(live & window.exists, e.emit(indices, window.index),
-                       builder.integer(-1));
+    Value named = e.emit(indices, window.index);
+    Guard isLive = live & window.exists;
+    if (named.getType().isInteger(64)) {
+      Value fits = builder.apply(ScalarOp::EqualI,
+                                 builder.apply(ScalarOp::HighWord, named),
+                                 builder.integer(0));
+      named = builder.apply(ScalarOp::Select, fits,
+                            builder.apply(ScalarOp::LowWord, named),
+                            builder.integer(-1));
+    }
+    named = builder.select(isLive, named, builder.integer(-1));
     Value isNamed = builder.apply(ScalarOp::EqualI, named,
                                   builder.emit(windows.getPlaneOffset(result)));
     return {builder.apply(ScalarOp::Select, isNamed,

@@ -17,7 +17,8 @@ namespace {
 class AxisReduction final : public SplittableFold {
 public:
   AxisReduction(Value input, ArrayRef<int64_t> axes, bool isSum)
-      : input(input), isReduced(getShape(input).size()), isSum(isSum) {
+      : SplittableFold(input), input(input), isReduced(getShape(input).size()),
+        isSum(isSum) {
     ArrayRef<int64_t> shape = getShape(input);
     for (int64_t axis : axes) {
       isReduced[axis] = true;
@@ -58,7 +59,8 @@ public:
 
 private:
   Value getIdentity(Elemental &e) const {
-    return e.builder.real(isSum ? 0 : -std::numeric_limits<float>::infinity());
+    return e.builder.real(isSum ? 0 : -std::numeric_limits<double>::infinity(),
+                          type);
   }
 
   Value input;

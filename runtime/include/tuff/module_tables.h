@@ -91,6 +91,18 @@ inline std::optional<size_t> getLoneSymbol(const ExprT &expr) {
   return expr.steps[0].operand();
 }
 
+inline uint32_t countDescriptors(const KernelT &kernel) {
+  return kernel.binding_scheme == BindingScheme::Descriptors
+             ? kernel.binding_count
+             : 0;
+}
+
+/// In bytes, addresses included.
+inline uint64_t getPushConstantSize(const KernelT &kernel) {
+  return uint64_t{kernel.push_constant_count} * 4 +
+         uint64_t{kernel.binding_count - countDescriptors(kernel)} * 8;
+}
+
 namespace detail {
 
 /// Walks the tables, and keeps the first broken rule.
@@ -174,8 +186,11 @@ private:
     for (const auto &kernel : target.kernels) {
       require(kernel->spirv.size() > 5 && kernel->spirv[0] == 0x07230203,
               "a kernel is not SPIR-V");
-      require(kernel->binding_scheme == BindingScheme::Descriptors,
+      require(kernel->binding_scheme <= BindingScheme::Addresses,
               "a kernel has an unknown binding scheme");
+      require(kernel->binding_scheme == BindingScheme::Descriptors ||
+                  std::ranges::count(kernel->features, "device_addresses") > 0,
+              "a kernel takes addresses without the feature");
       require(kernel->workgroup_size > 0, "a kernel has an empty workgroup");
       uint32_t lanes = kernel->subgroup_size;
       require(lanes == 0 || ((lanes & (lanes - 1)) == 0 &&
@@ -231,6 +246,7 @@ private:
     case Space::Constant:
       return binding.index < module.constants.size();
     case Space::Arena:
+    case Space::Status:
       return true;
     }
     return false;

@@ -62,7 +62,10 @@ typedef enum tuff_code {
   /// The device is of no further use. Release it and open another.
   TUFF_ERROR_DEVICE_LOST = 12,
   /// Any other failure of the driver or of the runtime.
-  TUFF_ERROR_INTERNAL = 13
+  TUFF_ERROR_INTERNAL = 13,
+  /// An op met an index that is out of range. The outputs hold arbitrary
+  /// values, nothing else has changed, and the call can be run again.
+  TUFF_ERROR_INDEX = 14
 } tuff_code;
 
 /// NULL on success. Any other value must go to tuff_status_release().

@@ -1,0 +1,39 @@
+//===- Status.h - Where kernels report bad indices ------------------------===//
+//
+// A little host memory that kernels write only on failure, so a call that
+// succeeds pays for no transfer.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef RUNTIME_SRC_STATUS_H
+#define RUNTIME_SRC_STATUS_H
+
+#include "Allocation.h"
+#include "Dispatch.h"
+
+#include <span>
+#include <string>
+
+namespace tuff::impl {
+
+class Status {
+public:
+  /// Has one slot for each of `messages`, which must outlive it.
+  Status(const Device &device, std::span<const std::string> messages);
+
+  Region getRegion() const { return {*memory, 0, getSize()}; }
+  void clear();
+  /// Fails with the message of the first slot that is set.
+  void check();
+
+private:
+  size_t getSize() const { return words.size() * sizeof(uint32_t); }
+
+  std::span<const std::string> messages;
+  std::vector<uint32_t> words;
+  Allocation memory;
+};
+
+} // namespace tuff::impl
+
+#endif // RUNTIME_SRC_STATUS_H
