@@ -13,12 +13,17 @@ tuff_tablegen(TuffConvInterfaceGen tuff/Dialect/Ops/ConvInterface.td
 # Each has a .td file, a header, and a source that defines register<Name>Ops.
 set(families
   Activation
+  Attention
   Convolution
+  Deformable
   Elementwise
   Indexing
   Matmul
+  Normalization
+  Patches
   Pooling
   Reduction
+  Resample
   Shape
   Sort
 )
@@ -32,9 +37,14 @@ endforeach()
 tuff_add_part(TuffDialect
   Attributes.cpp
   Axes.cpp
+  AxisMap.cpp
   Builder.cpp
   ConvShapes.cpp
   Dialect.cpp
+  Ops/ConvolutionBackward.cpp
+  Ops/Interpolate.cpp
+  Ops/PoolingComposites.cpp
+  Sampling.cpp
   Scalar.cpp
   ShapeRules.cpp
   Syntax.cpp

@@ -3,6 +3,8 @@
 #include "Windows.h"
 
 #include "ShapeRules.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/Support/CheckedArithmetic.h"
 
 using namespace mlir;
 using namespace tuff;
@@ -56,4 +58,26 @@ LogicalResult tuff::checkSpatialInput(Operation *op, RankedTensorType input,
     return op->emitOpError()
            << "expects input with no empty spatial axis, but got " << input;
   return success();
+}
+
+LogicalResult tuff::checkOperandShape(Operation *op, StringRef name,
+                                      Value operand, ArrayRef<int64_t> shape) {
+  if (operand &&
+      failed(verifyCompatibleShape(getTensorType(operand).getShape(), shape)))
+    return op->emitOpError()
+           << "expects " << name << " of shape " << formatShape(shape)
+           << ", but got " << operand.getType();
+  return success();
+}
+
+FailureOr<int64_t> tuff::multiplyExtents(Operation *op,
+                                         ArrayRef<int64_t> extents) {
+  if (ShapedType::isDynamicShape(extents))
+    return ShapedType::kDynamic;
+  std::optional<int64_t> product = 1;
+  for (int64_t extent : extents)
+    if (product = llvm::checkedMul(*product, extent); !product)
+      return op->emitOpError()
+             << "has extents whose product overflows: " << formatShape(extents);
+  return *product;
 }

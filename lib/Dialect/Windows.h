@@ -16,6 +16,14 @@ namespace tuff {
 llvm::SmallVector<int64_t> getListOr(mlir::Operation *op, llvm::StringRef name,
                                      llvm::ArrayRef<int64_t> fallback);
 
+/// Returns `list`, or `spatialRank` copies of its entry if it has only one.
+template <typename T>
+llvm::SmallVector<T> repeatPerAxis(llvm::ArrayRef<T> list,
+                                   unsigned spatialRank) {
+  return list.size() == 1 ? llvm::SmallVector<T>(spatialRank, list.front())
+                          : llvm::SmallVector<T>(list);
+}
+
 /// Returns the window that the op's clauses give to `kernel`.
 Window readWindow(mlir::Operation *op, llvm::ArrayRef<int64_t> kernel,
                   llvm::ArrayRef<int64_t> defaultStride);
@@ -34,6 +42,15 @@ mlir::LogicalResult checkWindow(mlir::Operation *op, const Window &window);
 mlir::LogicalResult checkSpatialInput(mlir::Operation *op,
                                       mlir::RankedTensorType input,
                                       unsigned spatialRank);
+
+/// Checks that the operand `name`, unless it is absent, has `shape`.
+mlir::LogicalResult checkOperandShape(mlir::Operation *op, llvm::StringRef name,
+                                      mlir::Value operand,
+                                      llvm::ArrayRef<int64_t> shape);
+
+/// Returns the product of `extents`, which is `?` if one of them is.
+mlir::FailureOr<int64_t> multiplyExtents(mlir::Operation *op,
+                                         llvm::ArrayRef<int64_t> extents);
 
 } // namespace tuff
 

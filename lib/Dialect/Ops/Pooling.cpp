@@ -7,6 +7,7 @@
 
 #include "tuff/Dialect/Ops/Pooling.h"
 
+#include "Ops/PoolingComposites.h"
 #include "ShapeRules.h"
 #include "Syntax.h"
 #include "Windows.h"

@@ -1,6 +1,6 @@
 //===- Convolution.td - Convolutions --------------------------------------===//
 //
-// Each op exists for 1, 2 and 3 spatial axes.
+// Convolutions along 1, 2 and 3 spatial axes, and their gradients.
 //
 //===----------------------------------------------------------------------===//
 
@@ -93,5 +93,33 @@ def Tuff_ConvTranspose # rank # dOp
 }
 
 } // foreach rank
+
+def Tuff_ConvolutionBackwardOp
+    : Tuff_Op<"convolution_backward", [Tuff_Composite, Tuff_FlopsOpInterface]> {
+  let summary = "Gradients of a convolution, plain or transposed";
+  let description = [{
+    Gives the gradients of `convNd`, or with `transposed` of `conv_transposeNd`,
+    with respect to its input, weight and bias. The rank of `weight` tells N.
+    The clauses are those of the forward op, whose result has the shape of
+    `grad_output`; a list of one entry holds for every axis. Inputs that a
+    stride skips get a gradient of 0. A result that is not used is not computed.
+
+    ```mlir
+    %dx, %dw, %db = tuff.convolution_backward %dy, %x, %w stride = 2 : (tensor<1x6x4xf32>, tensor<1x3x8xf32>, tensor<6x3x2xf32>) -> (tensor<1x3x8xf32>, tensor<6x3x2xf32>, tensor<6xf32>)
+    ```
+  }];
+  let arguments = (ins Tuff_FloatTensor:$grad_output, Tuff_FloatTensor:$input,
+                       Tuff_FloatTensor:$weight, Tuff_PerAxis<1, 1>:$stride,
+                       Tuff_PerAxis<1, 0>:$padding,
+                       OptionalAttr<Tuff_Ints>:$padding_end,
+                       Tuff_PerAxis<1, 1>:$dilation,
+                       Tuff_Flag<"false">:$transposed,
+                       Tuff_PerAxis<1, 0>:$output_padding,
+                       DefaultValuedAttr<Tuff_Int, "1">:$groups);
+  let results = (outs Tuff_FloatTensor:$grad_input,
+                      Tuff_FloatTensor:$grad_weight,
+                      Tuff_FloatTensor:$grad_bias);
+  let extraClassDeclaration = "int64_t getFlops();";
+}
 
 #endif // TUFF_DIALECT_OPS_CONVOLUTION_TD

@@ -10,9 +10,15 @@
 
 include "tuff/Dialect/OpBase.td"
 
+// The types of the documented examples: 8 elements an axis, pooled to 4.
+class Tuff_PoolExample<int rank> {
+  string large = "tensor<1x3x" # !interleave(!listsplat(8, rank), "x");
+  string small = "tensor<1x3x" # !interleave(!listsplat(4, rank), "x");
+}
+
 class Tuff_PoolingOp<string mnemonic, int rank, string kind, bit backward,
                      dag clauseArguments, dag indices = (ins)>
-    : Tuff_Op<mnemonic, [Tuff_PoolingOpInterface]> {
+    : Tuff_Op<mnemonic, [Tuff_PoolingOpInterface]>, Tuff_PoolExample<rank> {
   let arguments = !con(
       !if(backward, (ins Tuff_FloatTensor:$grad_output), (ins)),
       (ins Tuff_FloatTensor:$input), indices, clauseArguments);
@@ -31,10 +37,6 @@ class Tuff_PoolingOp<string mnemonic, int rank, string kind, bit backward,
   let definitions = [{
     Window $cppClass::getWindow() { return getPoolingWindow(*this); }
   }];
-
-  // The types of the documented examples: 8 elements an axis, pooled to 4.
-  string large = "tensor<1x3x" # !interleave(!listsplat(8, rank), "x");
-  string small = "tensor<1x3x" # !interleave(!listsplat(4, rank), "x");
 }
 
 class Tuff_PoolWindow<int rank> {
@@ -55,6 +57,20 @@ class Tuff_AvgPoolOp<string suffix, int rank, bit backward>
              (ins Tuff_Flag<"false">:$ceil_mode,
                   Tuff_Flag<"true">:$count_include_pad,
                   OptionalAttr<Tuff_Int>:$divisor_override))>;
+
+// An op that PoolingComposites.h checks and decomposes, by the functions that
+// are named after `kind`.
+class Tuff_CompositePoolOp<string mnemonic, int rank, string kind>
+    : Tuff_Op<mnemonic, [Tuff_Composite]>, Tuff_PoolExample<rank> {
+  let results = (outs Tuff_FloatTensor:$result);
+  let listLength = rank;
+  let shapeRule = "compute" # kind # "Types(*this, " # rank # ")";
+  let definitions = [{
+    Decomposition $cppClass::decompose(::mlir::OpBuilder &builder) {
+      return decompose}] # kind # "(builder, *this, " # rank # [{);
+    }
+  }];
+}
 
 foreach rank = 1...3 in {
 
@@ -173,6 +189,79 @@ def Tuff_AdaptiveAvgPool # rank # dBackwardOp
     "xf32>) -> " # large # [{xf32>
     ```
   }];
+}
+
+def Tuff_AdaptiveMaxPool # rank # dOp : Tuff_CompositePoolOp<
+    "adaptive_max_pool" # rank # "d", rank, "AdaptiveMaxPool"> {
+  let summary = "Maxima of windows sized to give a chosen output";
+  let description = [{
+    Takes the largest element of each window of `adaptive_avg_pool}] # rank #
+    [{d`. A NaN wins.
+
+    ```mlir
+    %y = tuff.}] # opName # " %x output_size = 4 : (" # large # "xf32>) -> " #
+    small # [{xf32>
+    ```
+  }];
+  let arguments = (ins Tuff_FloatTensor:$input, Tuff_Ints:$output_size);
+}
+
+def Tuff_AdaptiveMaxPool # rank # dWithIndicesOp : Tuff_CompositePoolOp<
+    "adaptive_max_pool" # rank # "d_with_indices", rank, "AdaptiveMaxPool"> {
+  let summary = "Maxima of adaptive windows, and where they lie";
+  let description = [{
+    Pools as `adaptive_max_pool}] # rank # [{d` does. An index is the row-major
+    position within one channel of the input: of the window's last NaN, else of
+    its first maximum, even if that is -inf.
+
+    ```mlir
+    %y, %i = tuff.}] # opName # " %x output_size = 4 : (" # large #
+    "xf32>) -> (" # small # "xf32>, " # small # [{xi32>)
+    ```
+  }];
+  let arguments = (ins Tuff_FloatTensor:$input, Tuff_Ints:$output_size);
+  let results = (outs Tuff_FloatTensor:$result, Tuff_IndexTensor:$indices);
+}
+
+def Tuff_AdaptiveMaxPool # rank # dBackwardOp : Tuff_CompositePoolOp<
+    "adaptive_max_pool" # rank # "d_backward", rank, "AdaptiveMaxPoolBackward"> {
+  let summary = "Gradient of adaptive max pooling";
+  let description = [{
+    Each input element gets the sum of `grad_output` over the outputs of its
+    channel whose index names it. `input` gives only the shape. A negative index
+    counts from the channel's end, and one out of range fails the call.
+
+    ```mlir
+    %dx = tuff.}] # opName # " %dy, %x, %i : (" # small # "xf32>, " # large #
+    "xf32>, " # small # "xi32>) -> " # large # [{xf32>
+    ```
+  }];
+  let arguments = (ins Tuff_FloatTensor:$grad_output, Tuff_FloatTensor:$input,
+                       Tuff_IndexTensor:$indices);
+}
+
+def Tuff_MaxUnpool # rank # dOp
+    : Tuff_CompositePoolOp<"max_unpool" # rank # "d", rank, "MaxUnpool"> {
+  let summary = "Puts pooled maxima back in their places";
+  let description = [{
+    Writes each element of `input` into a channel of zeros, at the row-major
+    position that `indices`, of the same shape, gives it. Of equal indices the
+    last wins. A negative index counts from the channel's end, and one out of
+    range fails the call.
+
+    An extent `n` becomes `(n - 1) * stride + kernel_size - 2 * padding`, which
+    must be at least 1; `stride` defaults to `kernel_size`. `output_size` gives
+    other extents, each less than `stride` away from that one.
+
+    ```mlir
+    %x = tuff.}] # opName # " %y, %i kernel_size = 2 : (" # small # "xf32>, " #
+    small # "xi32>) -> " # large # [{xf32>
+    ```
+  }];
+  let arguments = (ins Tuff_FloatTensor:$input, Tuff_IndexTensor:$indices,
+                       Tuff_Ints:$kernel_size, OptionalAttr<Tuff_Ints>:$stride,
+                       Tuff_PerAxis<rank, 0>:$padding,
+                       OptionalAttr<Tuff_Ints>:$output_size);
 }
 
 } // foreach rank

@@ -1,0 +1,46 @@
+//===- AxisMap.h - A sparse linear map along one axis ---------------------===//
+//
+// Resizing, its gradient and `col2im` treat each spatial axis on its own, by
+// weights that depend only on shapes. Those become constant tables.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TUFF_LIB_DIALECT_AXISMAP_H
+#define TUFF_LIB_DIALECT_AXISMAP_H
+
+#include "tuff/Dialect/Builder.h"
+
+#include <vector>
+
+namespace tuff {
+
+/// Makes each output a weighted sum of a few inputs.
+class AxisMap {
+public:
+  /// Starts with every output 0.
+  AxisMap(int64_t inputs, int64_t outputs) : inputs(inputs), rows(outputs) {}
+
+  void add(int64_t output, int64_t input, double weight = 1);
+
+  /// Returns the adjoint, which takes a gradient back to the inputs.
+  AxisMap transpose() const;
+
+  /// Maps the axis `dim` of `x`, which counts from the front, by gathers alone.
+  /// Where every output is one input with weight 1, `x` may have any type.
+  Tensor apply(const Tensor &x, int64_t dim) const;
+
+private:
+  struct Tap {
+    int64_t input;
+    double weight;
+  };
+
+  bool isIdentity() const;
+
+  int64_t inputs;
+  std::vector<llvm::SmallVector<Tap, 2>> rows;
+};
+
+} // namespace tuff
+
+#endif // TUFF_LIB_DIALECT_AXISMAP_H

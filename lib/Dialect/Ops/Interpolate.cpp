@@ -1,0 +1,305 @@
+//===- Interpolate.cpp - Resizing, and its gradient -----------------------===//
+//
+// Every mode but "area" is one AxisMap for each spatial axis, and the gradient
+// is the same maps transposed.
+//
+//===----------------------------------------------------------------------===//
+
+#include "tuff/Dialect/Ops/Resample.h"
+
+#include "AxisMap.h"
+#include "Sampling.h"
+#include "ShapeRules.h"
+#include "Windows.h"
+#include "llvm/ADT/StringSwitch.h"
+
+#include <cmath>
+#include <numbers>
+
+using namespace mlir;
+using namespace tuff;
+
+/// f32 holds every coordinate up to this, which also bounds the tables.
+constexpr int64_t kMaxExtent = int64_t{1} << 24;
+
+namespace {
+
+/// The input and the clauses of either op.
+struct Resize {
+  template <typename OpTy>
+  explicit Resize(OpTy op)
+      : op(op), input(op.getInput().getType()), size(op.getSize()),
+        scaleFactor(op.getScaleFactor()), mode(op.getMode()),
+        alignCorners(op.getAlignCorners()),
+        recompute(op.getRecomputeScaleFactor()), antialias(op.getAntialias()) {}
+
+  unsigned getSpatialRank() const { return input.getRank() - 2; }
+  bool isNearest() const { return mode.starts_with("nearest"); }
+  bool isLinear() const { return mode.ends_with("linear"); }
+
+  Operation *op;
+  RankedTensorType input;
+  std::optional<Ints> size;
+  std::optional<ArrayRef<double>> scaleFactor;
+  StringRef mode;
+  bool alignCorners, recompute, antialias;
+};
+
+/// One spatial axis. Consecutive outputs lie `step` inputs apart.
+struct Axis {
+  int64_t inputs, outputs;
+  double step;
+};
+
+} // namespace
+
+static LogicalResult checkMode(const Resize &resize) {
+  Operation *op = resize.op;
+  RankedTensorType input = resize.input;
+  StringRef mode = resize.mode;
+  if (input.getRank() < 3 || input.getRank() > 5)
+    return op->emitOpError()
+           << "expects input of rank 3, 4 or 5, but got " << input;
+  int64_t rank = llvm::StringSwitch<int64_t>(mode)
+                     .Case("linear", 3)
+                     .Cases({"bilinear", "bicubic", "lanczos3", "lanczos"}, 4)
+                     .Case("trilinear", 5)
+                     .Default(input.getRank());
+  if (input.getRank() != rank)
+    return op->emitOpError()
+           << "expects input of rank " << rank << " for mode \"" << mode
+           << "\", but got " << input;
+  if (!resize.isNearest() && !input.getElementType().isFloat())
+    return op->emitOpError() << "expects a float input for mode \"" << mode
+                             << "\", but got " << input;
+  if (resize.alignCorners && (resize.isNearest() || mode == "area"))
+    return op->emitOpError()
+           << "takes no align_corners with mode \"" << mode << "\"";
+  if (resize.antialias &&
+      !llvm::is_contained({"bilinear", "bicubic", "lanczos"}, mode))
+    return op->emitOpError()
+           << "takes no antialias with mode \"" << mode << "\"";
+  if (!resize.antialias && mode == "lanczos")
+    return op->emitOpError() << R"(needs antialias with mode "lanczos"; )"
+                             << R"("lanczos3" is that filter without it)";
+  return checkSpatialInput(op, input, resize.getSpatialRank());
+}
+
+static FailureOr<SmallVector<int64_t>> scaleExtents(const Resize &resize) {
+  Operation *op = resize.op;
+  unsigned rank = resize.getSpatialRank();
+  SmallVector<double> factors = repeatPerAxis(*resize.scaleFactor, rank);
+  if (factors.size() != rank)
+    return op->emitOpError()
+           << "expects scale_factor to have one entry per spatial axis ("
+           << rank << "), but got " << factors.size();
+  SmallVector<int64_t> extents(resize.input.getShape().take_back(rank));
+  for (auto [extent, factor] : llvm::zip_equal(extents, factors)) {
+    if (ShapedType::isDynamic(extent))
+      continue;
+    double scaled = std::floor(static_cast<double>(extent) * factor);
+    if (std::isnan(scaled) || scaled < 1 || scaled > kMaxExtent)
+      return op->emitOpError() << "expects scale_factor to take the extent "
+                               << extent << " into [1, " << kMaxExtent
+                               << "], but got " << Scalar(factor).str();
+    extent = static_cast<int64_t>(scaled);
+  }
+  return extents;
+}
+
+/// Returns the resized shape, whose spatial extents are `?` if neither `size`
+/// nor `scale_factor` is given.
+static FailureOr<SmallVector<int64_t>>
+computeResizedShape(const Resize &resize) {
+  Operation *op = resize.op;
+  if (failed(checkMode(resize)))
+    return failure();
+  if (resize.size && resize.scaleFactor)
+    return op->emitOpError() << "expects size or scale_factor, but got both";
+  if (resize.recompute && !resize.scaleFactor)
+    return op->emitOpError()
+           << "takes recompute_scale_factor only with a scale_factor";
+
+  unsigned rank = resize.getSpatialRank();
+  SmallVector<int64_t> shape(rank, ShapedType::kDynamic);
+  if (resize.size) {
+    shape = repeatPerAxis(*resize.size, rank);
+    if (failed(checkPerAxis(op, "size", shape, rank, 1)))
+      return failure();
+  } else if (resize.scaleFactor) {
+    FailureOr<SmallVector<int64_t>> extents = scaleExtents(resize);
+    if (failed(extents))
+      return failure();
+    shape = *extents;
+  }
+  Ints leading = resize.input.getShape().take_front(2);
+  shape.insert(shape.begin(), leading.begin(), leading.end());
+  return shape;
+}
+
+static LogicalResult checkExtents(const Resize &resize, Ints resized) {
+  for (Ints shape : {resize.input.getShape(), resized})
+    for (int64_t extent : shape.drop_front(2))
+      if (extent == 0 || extent > kMaxExtent)
+        return resize.op->emitOpError()
+               << "expects spatial extents in [1, " << kMaxExtent
+               << "], but got " << extent;
+  return success();
+}
+
+FailureOr<TensorTypes> InterpolateOp::computeResultTypes() {
+  if (!getSize() && !getScaleFactor())
+    return emitOpError() << "expects size or scale_factor, but got neither";
+  Resize resize(*this);
+  FailureOr<SmallVector<int64_t>> shape = computeResizedShape(resize);
+  if (failed(shape) || failed(checkExtents(resize, *shape)))
+    return failure();
+  return TensorTypes{resize.input.clone(*shape)};
+}
+
+FailureOr<TensorTypes> InterpolateBackwardOp::computeResultTypes() {
+  Resize resize(*this);
+  FailureOr<SmallVector<int64_t>> shape = computeResizedShape(resize);
+  if (failed(shape) || failed(checkSameElementType(*this, getOperands())) ||
+      failed(
+          checkOperandShape(*this, "grad_output", getGradOutput(), *shape)) ||
+      failed(checkExtents(resize, getGradOutput().getType().getShape())))
+    return failure();
+  return TensorTypes{resize.input};
+}
+
+static double triangle(double t) { return std::max(1 - std::abs(t), 0.0); }
+
+static double cubic(double t, double a) {
+  t = std::abs(t);
+  if (t >= 2)
+    return 0;
+  return t < 1 ? getInnerCubic(t, a) : getOuterCubic(t, a);
+}
+
+static double lanczos(double t) {
+  if (std::abs(t) >= 3)
+    return 0;
+  double angle = std::numbers::pi * t;
+  return t == 0 ? 1
+                : 3 * std::sin(angle) * std::sin(angle / 3) / (angle * angle);
+}
+
+/// Returns the weight of an input at the distance `t`.
+static double filter(const Resize &resize, double t) {
+  if (resize.isLinear())
+    return triangle(t);
+  if (resize.mode == "bicubic")
+    return cubic(t, resize.antialias ? -0.5 : kCubicSlope);
+  return lanczos(t);
+}
+
+static int64_t getFilterRadius(const Resize &resize) {
+  if (resize.isLinear())
+    return 1;
+  return resize.mode == "bicubic" ? 2 : 3;
+}
+
+/// Rounds as PyTorch does: with 26 inputs and 22 outputs, output 11 reads input
+/// 12, since 11 times the f32 nearest to 26 / 22 is just below 13.
+static int64_t findNearest(const Resize &resize, const Axis &axis,
+                           int64_t output) {
+  double centre =
+      static_cast<double>(output) + (resize.mode == "nearest" ? 0 : 0.5);
+  auto coordinate = static_cast<float>(centre * static_cast<float>(axis.step));
+  return std::min(static_cast<int64_t>(coordinate), axis.inputs - 1);
+}
+
+/// Adds the taps of `output`, which lies at `coordinate`.
+static void addFilterTaps(AxisMap &map, const Resize &resize, const Axis &axis,
+                          int64_t output, double coordinate) {
+  double width = resize.antialias ? std::max(axis.step, 1.0) : 1;
+  double reach = width * static_cast<double>(getFilterRadius(resize));
+  auto first = static_cast<int64_t>(std::floor(coordinate - reach)) + 1;
+  auto last = static_cast<int64_t>(std::floor(coordinate + reach));
+  auto weigh = [&](int64_t input) {
+    return filter(resize, (static_cast<double>(input) - coordinate) / width);
+  };
+
+  // These filters leave out what is past the border; the others repeat it.
+  double total = 1;
+  if (resize.antialias || resize.mode == "lanczos3") {
+    first = std::max<int64_t>(first, 0);
+    last = std::min(last, axis.inputs - 1);
+    total = 0;
+    for (int64_t input = first; input <= last; ++input)
+      total += weigh(input);
+  }
+  for (int64_t input = first; input <= last; ++input)
+    map.add(output, std::clamp<int64_t>(input, 0, axis.inputs - 1),
+            total == 0 ? 0 : weigh(input) / total);
+}
+
+static Axis getAxis(const Resize &resize, int64_t dim, int64_t outputs) {
+  int64_t inputs = resize.input.getDimSize(dim);
+  auto ratio = [](int64_t a, int64_t b) {
+    return static_cast<double>(a) / static_cast<double>(b);
+  };
+  if (resize.alignCorners)
+    return {inputs, outputs, outputs == 1 ? 0 : ratio(inputs - 1, outputs - 1)};
+
+  unsigned rank = resize.getSpatialRank();
+  bool plain = resize.mode == "nearest" && rank == 2 &&
+               (outputs == inputs || outputs == 2 * inputs);
+  if (!resize.scaleFactor || resize.recompute || plain)
+    return {inputs, outputs, ratio(inputs, outputs)};
+  return {inputs, outputs,
+          1 / repeatPerAxis(*resize.scaleFactor, rank)[dim - 2]};
+}
+
+static AxisMap mapAxis(const Resize &resize, int64_t dim, int64_t outputs) {
+  Axis axis = getAxis(resize, dim, outputs);
+  bool copies = axis.inputs == outputs &&
+                (axis.step == 1 || resize.isLinear() || resize.antialias);
+  // PyTorch's antialiasing takes only the step from align_corners.
+  double half = resize.alignCorners && !resize.antialias ? 0 : 0.5;
+  AxisMap map(axis.inputs, outputs);
+  for (int64_t output = 0; output < outputs; ++output) {
+    if (copies)
+      map.add(output, output);
+    else if (resize.isNearest())
+      map.add(output, findNearest(resize, axis, output));
+    else
+      addFilterTaps(map, resize, axis, output,
+                    (static_cast<double>(output) + half) * axis.step - half);
+  }
+  return map;
+}
+
+static std::string getAreaPool(const Resize &resize) {
+  return "adaptive_avg_pool" + std::to_string(resize.getSpatialRank()) + "d";
+}
+
+Decomposition InterpolateOp::decompose(OpBuilder &builder) {
+  Resize resize(*this);
+  Tensor x = TensorBuilder(builder, getLoc())(getInput());
+  Ints shape = getType().getShape();
+  if (resize.mode == "area")
+    return replaceResults(
+        *this,
+        {x.apply(getAreaPool(resize), {{"output_size", shape.drop_front(2)}})});
+  if (!resize.isNearest())
+    x = x.widen();
+  for (int64_t dim = x.rank() - 1; dim >= 2; --dim)
+    x = mapAxis(resize, dim, shape[dim]).apply(x, dim);
+  return replaceResults(*this, {x});
+}
+
+Decomposition InterpolateBackwardOp::decompose(OpBuilder &builder) {
+  Resize resize(*this);
+  TensorBuilder b(builder, getLoc());
+  if (resize.mode == "area")
+    return replaceResults(*this, {b.call(getAreaPool(resize) + "_backward",
+                                         {getGradOutput(), getInput()})});
+  Tensor gradient = b(getGradOutput()).widen();
+  for (int64_t dim = 2; dim < gradient.rank(); ++dim)
+    gradient = mapAxis(resize, dim, gradient.size(dim))
+                   .transpose()
+                   .apply(gradient, dim);
+  return replaceResults(*this, {gradient});
+}

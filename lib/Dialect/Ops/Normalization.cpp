@@ -1,0 +1,259 @@
+//===- Normalization.cpp - Normalization layers ---------------------------===//
+//
+// Each is reductions that keep their axes, then pointwise ops, which lets a
+// norm over the last axes stay one kernel.
+//
+//===----------------------------------------------------------------------===//
+
+#include "tuff/Dialect/Ops/Normalization.h"
+
+#include "ShapeRules.h"
+#include "Syntax.h"
+#include "Windows.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "tuff/Dialect/Builder.h"
+
+#include <limits>
+
+using namespace mlir;
+using namespace tuff;
+
+namespace {
+
+/// The mean and the biased variance along some axes.
+struct Moments {
+  Tensor mean, variance;
+};
+
+/// What the statistics of batch_norm and instance_norm are taken from.
+enum class Over { Running, Batch, Instance };
+
+} // namespace
+
+static Moments getMoments(const Tensor &x, const Dims &dims) {
+  Tensor mean = x.mean(dims, Keep);
+  return {mean, (x - mean).square().mean(dims, Keep)};
+}
+
+/// Standardizes `x`, and applies the op's weight and bias, reshaped to `shape`.
+template <typename OpTy>
+static Tensor standardize(OpTy op, const Tensor &x, const Moments &moments,
+                          Ints shape) {
+  const TensorBuilder &b = x.builder();
+  Tensor y = (x - moments.mean) * (moments.variance + op.getEps()).rsqrt();
+  if (op.getWeight())
+    y = y * b(op.getWeight()).widen().reshape(shape);
+  if (op.getBias())
+    y = y + b(op.getBias()).widen().reshape(shape);
+  return y;
+}
+
+static FailureOr<TensorTypes> computeLayerTypes(Operation *op, Ints shape,
+                                                Value weight, Value bias) {
+  RankedTensorType input = getTensorType(op->getOperand(0));
+  if (failed(checkSameElementType(op, op->getOperands())))
+    return failure();
+  if (shape.empty() ||
+      llvm::any_of(shape, [](int64_t extent) { return extent < 0; }) ||
+      failed(verifyCompatibleShape(input.getShape().take_back(shape.size()),
+                                   shape)))
+    return op->emitOpError()
+           << "expects normalized_shape to be one or more last extents of "
+           << input << ", but got " << formatShape(shape);
+  if (failed(checkOperandShape(op, "weight", weight, shape)) ||
+      failed(checkOperandShape(op, "bias", bias, shape)))
+    return failure();
+  return TensorTypes{input};
+}
+
+/// Returns the axes from `first` on.
+static Dims getAxesFrom(int64_t first, int64_t rank) {
+  return llvm::to_vector(llvm::seq(first, rank));
+}
+
+FailureOr<TensorTypes> LayerNormOp::computeResultTypes() {
+  return computeLayerTypes(*this, getNormalizedShape(), getWeight(), getBias());
+}
+
+Decomposition LayerNormOp::decompose(OpBuilder &builder) {
+  Tensor x = TensorBuilder(builder, getLoc())(getInput()).widen();
+  Ints shape = getNormalizedShape();
+  Dims dims = getAxesFrom(x.rank() - std::ssize(shape), x.rank());
+  return replaceResults(*this,
+                        {standardize(*this, x, getMoments(x, dims), shape)});
+}
+
+FailureOr<TensorTypes> RmsNormOp::computeResultTypes() {
+  return computeLayerTypes(*this, getNormalizedShape(), getWeight(), nullptr);
+}
+
+Decomposition RmsNormOp::decompose(OpBuilder &builder) {
+  TensorBuilder b(builder, getLoc());
+  Tensor x = b(getInput()).widen();
+  double eps = getEps().value_or(x.elementType().isF64()
+                                     ? std::numeric_limits<double>::epsilon()
+                                     : std::numeric_limits<float>::epsilon());
+  Dims dims =
+      getAxesFrom(x.rank() - std::ssize(getNormalizedShape()), x.rank());
+  Tensor y = x * (x.square().mean(dims, Keep) + eps).rsqrt();
+  return replaceResults(*this, {getWeight() ? y * b(getWeight()).widen() : y});
+}
+
+/// Checks that the input has channels, and the weight and bias one entry each.
+static LogicalResult checkChannels(Operation *op, Value weight, Value bias) {
+  RankedTensorType input = getTensorType(op->getOperand(0));
+  if (input.getRank() < 2)
+    return op->emitOpError()
+           << "expects input with a batch and a channel axis, but got "
+           << input;
+  return failure(
+      failed(checkSameElementType(op, op->getOperands())) ||
+      failed(checkOperandShape(op, "weight", weight, input.getDimSize(1))) ||
+      failed(checkOperandShape(op, "bias", bias, input.getDimSize(1))));
+}
+
+FailureOr<TensorTypes> GroupNormOp::computeResultTypes() {
+  if (failed(checkChannels(*this, getWeight(), getBias())) ||
+      failed(checkRange(*this, "num_groups", getNumGroups(), 1)))
+    return failure();
+  int64_t channels = getInput().getType().getDimSize(1);
+  if (ShapedType::isStatic(channels) && channels % getNumGroups() != 0)
+    return emitOpError() << "expects num_groups to divide the " << channels
+                         << " channels, but got " << getNumGroups();
+  return TensorTypes{getInput().getType()};
+}
+
+Decomposition GroupNormOp::decompose(OpBuilder &builder) {
+  Tensor input = TensorBuilder(builder, getLoc())(getInput());
+  int64_t groups = getNumGroups();
+  int64_t each = input.size(1) / groups;
+  Tensor x = input
+                 .reshape({input.size(0), groups, each,
+                           llvm::product_of(input.shape().drop_front(2))})
+                 .widen();
+  Tensor y = standardize(*this, x, getMoments(x, {2, 3}), {groups, each, 1});
+  return replaceResults(*this, {y.castLike(input).reshape(input.shape())});
+}
+
+static Dims getStatisticAxes(Over over, int64_t rank) {
+  Dims dims = getAxesFrom(2, rank);
+  if (over == Over::Batch)
+    dims.insert(dims.begin(), 0);
+  return dims;
+}
+
+template <typename OpTy>
+static FailureOr<TensorTypes> computeChannelNormTypes(OpTy op, Over over) {
+  RankedTensorType input = op.getInput().getType();
+  if (failed(checkChannels(op, op.getWeight(), op.getBias())))
+    return failure();
+  int64_t channels = input.getDimSize(1);
+  if (failed(checkOperandShape(op, "running_mean", op.getRunningMean(),
+                               channels)) ||
+      failed(
+          checkOperandShape(op, "running_var", op.getRunningVar(), channels)))
+    return failure();
+
+  bool updates = op->getNumResults() == 3;
+  if (over == Over::Running) {
+    if (!op.getRunningMean() || !op.getRunningVar())
+      return op.emitOpError()
+             << "needs running_mean and running_var, unless it "
+                "uses the input's statistics";
+    return TensorTypes{input};
+  }
+  if (!updates && (op.getRunningMean() || op.getRunningVar()))
+    return op.emitOpError()
+           << "takes no running statistics when it uses the input's; '"
+           << op->getName() << "_with_update' takes and updates them";
+  if (llvm::all_of(getStatisticAxes(over, input.getRank()),
+                   [&](int64_t dim) { return input.getDimSize(dim) == 1; }))
+    return op.emitOpError()
+           << "expects more than one element to take statistics from, but got "
+           << input;
+  TensorTypes types{input};
+  types.resize(op->getNumResults(), input.clone({channels}));
+  return types;
+}
+
+template <typename OpTy>
+static Decomposition decomposeChannelNorm(OpTy op, OpBuilder &builder,
+                                          Over over, double momentum = 0) {
+  TensorBuilder b(builder, op.getLoc());
+  Tensor x = b(op.getInput()).widen();
+  SmallVector<int64_t> perChannel(x.rank() - 1, 1);
+  perChannel.front() = x.size(1);
+  Moments running{b(op.getRunningMean()).widen(),
+                  b(op.getRunningVar()).widen()};
+  Dims dims = getStatisticAxes(over, x.rank());
+  Moments moments = over == Over::Running
+                        ? Moments{running.mean.reshape(perChannel),
+                                  running.variance.reshape(perChannel)}
+                        : getMoments(x, dims);
+  Tensor y = standardize(op, x, moments, perChannel);
+  if (op->getNumResults() == 1)
+    return replaceResults(op, {y});
+  if (x.numel() == 0)
+    return replaceResults(op, {y, running.mean, running.variance});
+
+  auto update = [&](const Tensor &old, const Tensor &moment, double factor) {
+    Tensor observed = over == Over::Instance ? moment.mean(0) : moment;
+    return (1 - momentum) * old + (momentum * factor) * observed.flatten();
+  };
+  auto count = static_cast<double>(x.count(dims));
+  return replaceResults(
+      op, {y, update(running.mean, moments.mean, 1),
+           update(running.variance, moments.variance, count / (count - 1))});
+}
+
+static Over getSource(BatchNormOp op) {
+  return op.getTraining() ? Over::Batch : Over::Running;
+}
+
+static Over getSource(InstanceNormOp op) {
+  return op.getUseInputStats() ? Over::Instance : Over::Running;
+}
+
+FailureOr<TensorTypes> BatchNormOp::computeResultTypes() {
+  return computeChannelNormTypes(*this, getSource(*this));
+}
+
+Decomposition BatchNormOp::decompose(OpBuilder &builder) {
+  return decomposeChannelNorm(*this, builder, getSource(*this));
+}
+
+FailureOr<TensorTypes> InstanceNormOp::computeResultTypes() {
+  return computeChannelNormTypes(*this, getSource(*this));
+}
+
+Decomposition InstanceNormOp::decompose(OpBuilder &builder) {
+  return decomposeChannelNorm(*this, builder, getSource(*this));
+}
+
+FailureOr<TensorTypes> BatchNormWithUpdateOp::computeResultTypes() {
+  return computeChannelNormTypes(*this, Over::Batch);
+}
+
+Decomposition BatchNormWithUpdateOp::decompose(OpBuilder &builder) {
+  return decomposeChannelNorm(*this, builder, Over::Batch, getMomentum());
+}
+
+FailureOr<TensorTypes> InstanceNormWithUpdateOp::computeResultTypes() {
+  return computeChannelNormTypes(*this, Over::Instance);
+}
+
+Decomposition InstanceNormWithUpdateOp::decompose(OpBuilder &builder) {
+  return decomposeChannelNorm(*this, builder, Over::Instance, getMomentum());
+}
+
+#define GET_OP_CLASSES
+#include "tuff/Dialect/Ops/Normalization.cpp.inc"
+
+namespace tuff {
+void registerNormalizationOps(TuffDialect &dialect) {
+  dialect.addOperations<
+#define GET_OP_LIST
+#include "tuff/Dialect/Ops/Normalization.cpp.inc"
+      >();
+}
+} // namespace tuff

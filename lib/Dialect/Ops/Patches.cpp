@@ -1,0 +1,143 @@
+//===- Patches.cpp - Images as columns of patches -------------------------===//
+//
+// `im2col` is a view. `col2im` gathers for each pixel the taps that fall on it,
+// so it needs no scatter.
+//
+//===----------------------------------------------------------------------===//
+
+#include "tuff/Dialect/Ops/Patches.h"
+
+#include "AxisMap.h"
+#include "ConvShapes.h"
+#include "ShapeRules.h"
+#include "Syntax.h"
+#include "Windows.h"
+
+using namespace mlir;
+using namespace tuff;
+
+static Window getPatchWindow(Operation *op) {
+  return readWindow(op, getListOr(op, "kernel_size", {}), {});
+}
+
+/// Checks the window, and returns how often it fits along each axis of `image`.
+static FailureOr<SmallVector<int64_t>> countPatches(Operation *op, Ints image) {
+  Window window = getPatchWindow(op);
+  if (failed(checkPerAxis(op, "kernel_size", window.kernel, 2, 1)) ||
+      failed(checkWindow(op, window)))
+    return failure();
+  SmallVector<int64_t> counts;
+  for (auto [axis, extent] : llvm::enumerate(image)) {
+    FailureOr<int64_t> count = countWholeWindows(op, window, axis, extent);
+    if (failed(count))
+      return failure();
+    counts.push_back(*count);
+  }
+  return counts;
+}
+
+FailureOr<TensorTypes> Im2colOp::computeResultTypes() {
+  RankedTensorType input = getInput().getType();
+  if (failed(checkSpatialInput(*this, input, 2)))
+    return failure();
+  FailureOr<SmallVector<int64_t>> counts =
+      countPatches(*this, input.getShape().take_back(2));
+  if (failed(counts))
+    return failure();
+
+  SmallVector<int64_t> shape(input.getShape().drop_back(2));
+  FailureOr<int64_t> rows = multiplyExtents(
+      *this, {shape.pop_back_val(), getKernelSize()[0], getKernelSize()[1]});
+  FailureOr<int64_t> columns = multiplyExtents(*this, *counts);
+  if (failed(rows) || failed(columns))
+    return failure();
+  shape.append({*rows, *columns});
+  return TensorTypes{input.clone(shape)};
+}
+
+Decomposition Im2colOp::decompose(OpBuilder &builder) {
+  Tensor x = TensorBuilder(builder, getLoc())(getInput());
+  Window window = getPatchWindow(*this);
+  x = x.flatten(0, -3).pad({window.padding[1], window.paddingEnd[1],
+                            window.padding[0], window.paddingEnd[0]});
+  // [plane, H, W] becomes [plane, Ho, Wo, kh, kw].
+  for (int64_t axis : {0, 1}) {
+    int64_t span = window.dilation[axis] * (window.kernel[axis] - 1) + 1;
+    x = x.unfold(axis + 1, span, window.stride[axis])
+            .slice(-1, 0, span, window.dilation[axis]);
+  }
+  return replaceResults(
+      *this, {x.permute({0, 3, 4, 1, 2}).reshape(getType().getShape())});
+}
+
+FailureOr<TensorTypes> Col2imOp::computeResultTypes() {
+  RankedTensorType input = getInput().getType();
+  if (input.getRank() != 2 && input.getRank() != 3)
+    return emitOpError()
+           << "expects input of rank 3, or 2 without a batch axis, but got "
+           << input;
+  if (failed(checkPerAxis(*this, "output_size", getOutputSize(), 2, 1)))
+    return failure();
+  FailureOr<SmallVector<int64_t>> counts = countPatches(*this, getOutputSize());
+  if (failed(counts))
+    return failure();
+  FailureOr<int64_t> columns = multiplyExtents(*this, *counts);
+  if (failed(columns))
+    return failure();
+
+  SmallVector<int64_t> shape(input.getShape());
+  if (!mayEqual(shape.pop_back_val(), *columns))
+    return emitOpError() << "expects one column for each of the " << *columns
+                         << " windows, but got " << input;
+  if (ShapedType::isStatic(shape.back())) {
+    int64_t taps = llvm::product_of(getKernelSize());
+    if (shape.back() % taps != 0)
+      return emitOpError() << "expects a multiple of the window's " << taps
+                           << " elements as rows, but got " << input;
+    shape.back() /= taps;
+  }
+  llvm::append_range(shape, getOutputSize());
+  return TensorTypes{input.clone(shape)};
+}
+
+/// Maps the pairs `(tap, window)` along `axis` to the pixels that they fall on.
+static AxisMap mapTapsToPixels(const Window &window, unsigned axis,
+                               int64_t windows, int64_t pixels) {
+  AxisMap map(window.kernel[axis] * windows, pixels);
+  for (int64_t tap = 0; tap < window.kernel[axis]; ++tap)
+    for (int64_t number = 0; number < windows; ++number)
+      if (int64_t pixel = number * window.stride[axis] +
+                          tap * window.dilation[axis] - window.padding[axis];
+          pixel >= 0 && pixel < pixels)
+        map.add(pixel, tap * windows + number);
+  return map;
+}
+
+Decomposition Col2imOp::decompose(OpBuilder &builder) {
+  Tensor x = TensorBuilder(builder, getLoc())(getInput()).widen();
+  Window window = getPatchWindow(*this);
+  SmallVector<int64_t> counts = *countPatches(*this, getOutputSize());
+  Ints shape = getType().getShape();
+  // This is [plane, kh * Ho, kw * Wo].
+  x = x.reshape({llvm::product_of(shape.drop_back(2)), window.kernel[0],
+                 window.kernel[1], counts[0], counts[1]})
+          .transpose(2, 3)
+          .flatten(3, 4)
+          .flatten(1, 2);
+  for (unsigned axis : {1, 0})
+    x = mapTapsToPixels(window, axis, counts[axis], getOutputSize()[axis])
+            .apply(x, axis + 1);
+  return replaceResults(*this, {x.reshape(shape)});
+}
+
+#define GET_OP_CLASSES
+#include "tuff/Dialect/Ops/Patches.cpp.inc"
+
+namespace tuff {
+void registerPatchesOps(TuffDialect &dialect) {
+  dialect.addOperations<
+#define GET_OP_LIST
+#include "tuff/Dialect/Ops/Patches.cpp.inc"
+      >();
+}
+} // namespace tuff
