@@ -25,6 +25,9 @@ _CLAUSE_TYPES = {
     "elements": "Operand",
 }
 
+# PyTorch lacks these, so they are keywords and take no place among its parameters.
+_EXTRA_CLAUSES = {"padding_end"}
+
 
 def _spell(name: str) -> str:
     return f"{name}_" if keyword.iskeyword(name) else name
@@ -56,12 +59,13 @@ def _gives_indices(op: Op) -> bool:
 def _declare_parameters(op: Op) -> list[str]:
     parameters = [
         *map(_declare_operand, op.operands),
-        *map(_declare_clause, op.clauses),
+        *(_declare_clause(c) for c in op.clauses if c.name not in _EXTRA_CLAUSES),
     ]
     # A required parameter can follow an optional one only as a keyword.
     optional = [" = " in parameter for parameter in parameters]
     late = (i for i in range(1, len(optional)) if optional[i - 1] > optional[i])
     parameters.insert(next(late, len(parameters)), "*")
+    parameters += [_declare_clause(c) for c in op.clauses if c.name in _EXTRA_CLAUSES]
     if _gives_indices(op):
         parameters.append("index_dtype: DTypeLike | None = None")
     return [*parameters, "device: DeviceLike = None"]
