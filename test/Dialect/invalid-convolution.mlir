@@ -117,3 +117,59 @@ func.func @result_shape(%x: tensor<1x4x5xf32>, %w: tensor<4x3x2xf32>) {
   %0 = tuff.conv_transpose1d %x, %w stride = 2 : (tensor<1x4x5xf32>, tensor<4x3x2xf32>) -> tensor<1x3x6xf32>
   return
 }
+
+// -----
+
+func.func @channels_of_a_group(%x: tensor<1x4x5xf32>, %y: tensor<6x4x2xf32>) {
+  // expected-error @below {{expects the second axis of weight to match the 2 input channels of a group, but got 'tensor<6x4x2xf32>'}}
+  %0 = tuff.conv1d %x, %y groups = 2 : (tensor<1x4x5xf32>, tensor<6x4x2xf32>) -> tensor<1x4x5xf32>
+  return
+}
+
+// -----
+
+func.func @groups_of_outputs(%x: tensor<1x4x5xf32>, %y: tensor<3x2x2xf32>) {
+  // expected-error @below {{expects groups to divide the 3 output channels, but got 2}}
+  %0 = tuff.conv1d %x, %y groups = 2 : (tensor<1x4x5xf32>, tensor<3x2x2xf32>) -> tensor<1x4x5xf32>
+  return
+}
+
+// -----
+
+func.func @window_past_input(%x: tensor<1x4x5xf32>, %y: tensor<3x4x4xf32>) {
+  // expected-error @below {{leaves no output along spatial axis 0: the window spans 7, but the padded input only 5}}
+  %0 = tuff.conv1d %x, %y dilation = 2 : (tensor<1x4x5xf32>, tensor<3x4x4xf32>) -> tensor<1x4x5xf32>
+  return
+}
+
+// -----
+
+func.func @window_overflows(%x: tensor<1x1x5xf32>, %y: tensor<1x1x1099511627776xf32>) {
+  // expected-error @below {{has a window that overflows along spatial axis 0}}
+  %0 = tuff.conv1d %x, %y dilation = 2147483647 : (tensor<1x1x5xf32>, tensor<1x1x1099511627776xf32>) -> tensor<1x1x5xf32>
+  return
+}
+
+// -----
+
+func.func @backward_weight_rank(%x: tensor<1x3x4xf32>, %y: tensor<1x4x5xf32>, %z: tensor<3x4xf32>) {
+  // expected-error @below {{expects weight of rank 3, 4 or 5, but got 'tensor<3x4xf32>'}}
+  %0:3 = tuff.convolution_backward %x, %y, %z : (tensor<1x3x4xf32>, tensor<1x4x5xf32>, tensor<3x4xf32>) -> (tensor<1x3x4xf32>, tensor<1x3x4xf32>, tensor<1x3x4xf32>)
+  return
+}
+
+// -----
+
+func.func @backward_output_padding(%x: tensor<1x3x4xf32>, %y: tensor<1x4x5xf32>, %z: tensor<3x4x2xf32>) {
+  // expected-error @below {{expects output_padding only with transposed, but got [1]}}
+  %0:3 = tuff.convolution_backward %x, %y, %z output_padding = 1 : (tensor<1x3x4xf32>, tensor<1x4x5xf32>, tensor<3x4x2xf32>) -> (tensor<1x3x4xf32>, tensor<1x3x4xf32>, tensor<1x3x4xf32>)
+  return
+}
+
+// -----
+
+func.func @backward_gradient_shape(%x: tensor<1x3x5xf32>, %y: tensor<1x4x5xf32>, %z: tensor<3x4x2xf32>) {
+  // expected-error @below {{expects grad_output of shape [1, 3, 4], but got 'tensor<1x3x5xf32>'}}
+  %0:3 = tuff.convolution_backward %x, %y, %z : (tensor<1x3x5xf32>, tensor<1x4x5xf32>, tensor<3x4x2xf32>) -> (tensor<1x3x5xf32>, tensor<1x3x5xf32>, tensor<1x3x5xf32>)
+  return
+}

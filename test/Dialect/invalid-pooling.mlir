@@ -189,3 +189,43 @@ func.func @channels_of_adaptive_gradient(%g: tensor<2x4xf32>, %x: tensor<1x8xf32
   %0 = tuff.adaptive_avg_pool1d_backward %g, %x : (tensor<2x4xf32>, tensor<1x8xf32>) -> tensor<1x8xf32>
   return
 }
+
+// -----
+
+func.func @adaptive_max_channel_too_large(%x: tensor<1x65536x65536xf32>) {
+  // expected-error @below {{expects a channel of at most 2147483647 elements}}
+  %0 = tuff.adaptive_max_pool2d %x output_size = 1 : (tensor<1x65536x65536xf32>) -> tensor<1x65536x65536xf32>
+  return
+}
+
+// -----
+
+func.func @adaptive_max_indices_shape(%x: tensor<2x3xf32>, %y: tensor<2x8xf32>, %z: tensor<2x4xi32>) {
+  // expected-error @below {{expects indices of shape [2, 3], but got 'tensor<2x4xi32>'}}
+  %0 = tuff.adaptive_max_pool1d_backward %x, %y, %z : (tensor<2x3xf32>, tensor<2x8xf32>, tensor<2x4xi32>) -> tensor<2x3xf32>
+  return
+}
+
+// -----
+
+func.func @unpool_far_size(%x: tensor<2x3xf32>, %y: tensor<2x3xi32>) {
+  // expected-error @below {{expects output_size less than stride (2) away from 6, but got 8}}
+  %0 = tuff.max_unpool1d %x, %y kernel_size = 2 output_size = 8 : (tensor<2x3xf32>, tensor<2x3xi32>) -> tensor<2x3xf32>
+  return
+}
+
+// -----
+
+func.func @unpool_all_padding(%x: tensor<2x1xf32>, %y: tensor<2x1xi32>) {
+  // expected-error @below {{leaves no output along spatial axis 0: its extent would be 0}}
+  %0 = tuff.max_unpool1d %x, %y kernel_size = 2 padding = 1 : (tensor<2x1xf32>, tensor<2x1xi32>) -> tensor<2x1xf32>
+  return
+}
+
+// -----
+
+func.func @unpool_overflows(%x: tensor<1x1099511627776xf32>, %y: tensor<1x1099511627776xi32>) {
+  // expected-error @below {{has an output extent that overflows along spatial axis 0}}
+  %0 = tuff.max_unpool1d %x, %y kernel_size = 2147483647 : (tensor<1x1099511627776xf32>, tensor<1x1099511627776xi32>) -> tensor<1x1099511627776xf32>
+  return
+}
