@@ -129,7 +129,7 @@ func.func @window_in_the_trailing_padding(%x: tensor<1x5xf32>) {
 // -----
 
 func.func @float_indices(%x: tensor<1x8xf32>) {
-  // expected-error @below {{result #1 must be ranked tensor of 32-bit signless integer or 64-bit signless integer values}}
+  // expected-error @below {{result #1 must be a ranked tensor of i32 or i64}}
   %0:2 = tuff.max_pool1d_with_indices %x kernel_size = 2 : (tensor<1x8xf32>) -> (tensor<1x4xf32>, tensor<1x4xf32>)
   return
 }
@@ -153,7 +153,7 @@ func.func @narrow_indices(%x: tensor<1x65536x65536xf32>) {
 // -----
 
 func.func @float_indices_to_backward(%g: tensor<1x4xf32>, %x: tensor<1x8xf32>, %i: tensor<1x4xf32>) {
-  // expected-error @below {{operand #2 must be ranked tensor of 32-bit signless integer or 64-bit signless integer values}}
+  // expected-error @below {{operand #2 must be a ranked tensor of i32 or i64}}
   %0 = tuff.max_pool1d_with_indices_backward %g, %x, %i kernel_size = 2 : (tensor<1x4xf32>, tensor<1x8xf32>, tensor<1x4xf32>) -> tensor<1x8xf32>
   return
 }
