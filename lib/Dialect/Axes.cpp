@@ -41,6 +41,15 @@ LogicalResult tuff::checkIndicesHold(Operation *op, int64_t largest) {
   return success();
 }
 
+int64_t tuff::multiplyExtents(Ints extents) {
+  if (ShapedType::isDynamicShape(extents))
+    return ShapedType::kDynamic;
+  uint64_t product = 1;
+  for (int64_t extent : extents)
+    product = llvm::SaturatingMultiply<uint64_t>(product, extent);
+  return static_cast<int64_t>(std::min<uint64_t>(product, INT64_MAX));
+}
+
 int64_t tuff::getExtent(RankedTensorType type, int64_t dim) {
   return type.getRank() == 0
              ? 1
@@ -64,6 +73,19 @@ FailureOr<TensorTypes> tuff::computeExtremeTypes(Operation *op, StringRef what,
       return op->emitOpError() << "has no " << what << " along the empty axis "
                                << axis << " of " << input;
   return computeReducedTypes(op, dims, keepdim);
+}
+
+FailureOr<TensorTypes> tuff::computeWithIndicesTypes(Operation *op,
+                                                     StringRef what,
+                                                     int64_t dim,
+                                                     bool keepdim) {
+  FailureOr<TensorTypes> types = computeExtremeTypes(op, what, dim, keepdim);
+  if (failed(types) ||
+      failed(checkIndicesHold(
+          op, getExtent(getTensorType(op->getOperand(0)), dim))))
+    return failure();
+  types->push_back(withResultElement(op, types->front().getShape(), 1));
+  return types;
 }
 
 static AxisRange getRange(int64_t extent, std::optional<int64_t> start,

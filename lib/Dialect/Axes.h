@@ -23,6 +23,9 @@ bool broadcastsTo(llvm::ArrayRef<int64_t> shape,
 /// Checks that the element type of `op`'s last result holds `largest`.
 mlir::LogicalResult checkIndicesHold(mlir::Operation *op, int64_t largest);
 
+/// Returns the product, which is `?` if an extent is, and saturates.
+int64_t multiplyExtents(llvm::ArrayRef<int64_t> extents);
+
 /// Returns the extent along a checked `dim`, which is 1 for a scalar.
 int64_t getExtent(mlir::RankedTensorType type, int64_t dim);
 
@@ -36,6 +39,11 @@ mlir::FailureOr<TensorTypes> computeExtremeTypes(mlir::Operation *op,
                                                  llvm::StringRef what,
                                                  llvm::ArrayRef<int64_t> dims,
                                                  bool keepdim);
+
+/// The same along one axis, followed by the type of the positions.
+mlir::FailureOr<TensorTypes> computeWithIndicesTypes(mlir::Operation *op,
+                                                     llvm::StringRef what,
+                                                     int64_t dim, bool keepdim);
 
 /// Returns what the checked clauses of a slice take of each axis of `type`.
 llvm::SmallVector<AxisRange> getSliceRanges(mlir::RankedTensorType type,

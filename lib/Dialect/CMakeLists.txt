@@ -18,14 +18,17 @@ set(families
   Deformable
   Elementwise
   Indexing
+  Lookup
   Matmul
   Normalization
   Patches
   Pooling
+  Rearrange
   Reduction
   Resample
   Shape
   Sort
+  Statistics
 )
 
 foreach(family ${families})

@@ -10,7 +10,10 @@ tuff_add_families(TuffReference
   Activation
   Convolution
   Elementwise
+  Indexing
+  Matmul
   Pooling
   Reduction
   Shape
+  Sort
 )

@@ -2,39 +2,74 @@
 
 #include "tuff/Dialect/Ops/Reduction.h"
 
-#include "Evaluate.h"
+#include "Elements.h"
 
-#include <cmath>
-#include <functional>
+#include <limits>
 
 using namespace mlir;
 using namespace tuff;
 using namespace tuff::reference;
 
+template <typename T>
+static T getIdentity(Combiner combiner) {
+  using Limits = std::numeric_limits<T>;
+  if (combiner == Combiner::Max)
+    return Limits::has_infinity ? -Limits::infinity() : Limits::min();
+  if (combiner == Combiner::Min)
+    return Limits::has_infinity ? Limits::infinity() : Limits::max();
+  return combiner == Combiner::Prod ? 1 : 0;
+}
+
 static Evaluation reduce(Operation *op, const HostTensor &input,
-                         ArrayRef<int64_t> axes, double identity,
-                         function_ref<double(double, double)> combine) {
+                         ArrayRef<int64_t> axes, Combiner combiner) {
   SmallVector<int64_t> kept(input.getShape());
   for (int64_t axis : axes)
     kept[axis] = 1;
-  std::vector<double> values = input.toDoubles();
-  std::vector<double> totals(getResultType(op).getNumElements(), identity);
-  forEachBroadcast(input.getShape(), kept, [&](int64_t from, int64_t to) {
-    totals[to] = combine(totals[to], values[from]);
+  RankedTensorType type = getResultType(op);
+  return withElements(input, [&]<typename T>(const std::vector<T> &values) {
+    std::vector<T> totals(type.getNumElements(), getIdentity<T>(combiner));
+    forEachBroadcast(input.getShape(), kept, [&](int64_t from, int64_t to) {
+      totals[to] = combine(combiner, totals[to], values[from]);
+    });
+    return asResult(writeAs(type, totals));
   });
-  return roundToResult(op, totals);
 }
 
-static double maximum(double a, double b) {
-  return a > b || std::isnan(a) ? a : b;
+static Evaluation findExtremes(Operation *op, const HostTensor &input,
+                               int64_t axis, bool isMaximum) {
+  Lanes lanes(input.getShape(), axis);
+  return withElements(input, [&](const auto &values) {
+    HostTensor extremes(getResultType(op));
+    std::vector<int64_t> indices(lanes.count);
+    for (int64_t lane = 0; lane < lanes.count; ++lane) {
+      int64_t &best = indices[lane];
+      for (int64_t next = 1; next < lanes.length; ++next)
+        if (isMoreExtreme(values[lanes.getOffset(lane, next)],
+                          values[lanes.getOffset(lane, best)], isMaximum))
+          best = next;
+      copyElement(input, lanes.getOffset(lane, best), extremes, lane);
+    }
+    return asResults(std::move(extremes),
+                     writeAs(getResultType(op, 1), indices));
+  });
 }
 
 namespace tuff::reference {
 Evaluation evaluateReduction(Operation *op, Operands operands) {
-  if (auto sum = dyn_cast<SumOp>(op))
-    return reduce(op, *operands[0], sum.getAxes(), 0, std::plus<double>());
-  if (auto amax = dyn_cast<AmaxOp>(op))
-    return reduce(op, *operands[0], amax.getAxes(), -HUGE_VAL, maximum);
+  if (auto typed = dyn_cast<SumOp>(op))
+    return reduce(op, *operands[0], typed.getAxes(), Combiner::Sum);
+  if (auto typed = dyn_cast<ProdOp>(op))
+    return reduce(op, *operands[0], typed.getAxes(), Combiner::Prod);
+  if (auto typed = dyn_cast<AmaxOp>(op))
+    return reduce(op, *operands[0], typed.getAxes(), Combiner::Max);
+  if (auto typed = dyn_cast<AminOp>(op))
+    return reduce(op, *operands[0], typed.getAxes(), Combiner::Min);
+  if (operands.empty() || operands[0]->getShape().empty())
+    return std::nullopt;
+  if (auto typed = dyn_cast<MaxWithIndicesOp>(op))
+    return findExtremes(op, *operands[0], typed.getAxis(), /*isMaximum=*/true);
+  if (auto typed = dyn_cast<MinWithIndicesOp>(op))
+    return findExtremes(op, *operands[0], typed.getAxis(), /*isMaximum=*/false);
   return std::nullopt;
 }
 } // namespace tuff::reference

@@ -81,7 +81,8 @@ def Tuff_MaxWithIndicesOp : Tuff_AxisOp<"max_with_indices"> {
                        Tuff_Int:$dim,
                        Tuff_Flag<"false">:$keepdim);
   let results = (outs Tuff_AnyTensor:$values, Tuff_IndexTensor:$indices);
-  let shapeRule = [{computeWithIndicesTypes(*this, "maximum")}];
+  let shapeRule =
+      [{computeWithIndicesTypes(*this, "maximum", getDim(), getKeepdim())}];
 }
 
 def Tuff_MinWithIndicesOp : Tuff_AxisOp<"min_with_indices"> {
@@ -100,7 +101,8 @@ def Tuff_MinWithIndicesOp : Tuff_AxisOp<"min_with_indices"> {
                        Tuff_Int:$dim,
                        Tuff_Flag<"false">:$keepdim);
   let results = (outs Tuff_AnyTensor:$values, Tuff_IndexTensor:$indices);
-  let shapeRule = [{computeWithIndicesTypes(*this, "minimum")}];
+  let shapeRule =
+      [{computeWithIndicesTypes(*this, "minimum", getDim(), getKeepdim())}];
 }
 
 #endif // TUFF_DIALECT_OPS_REDUCTION_TD
