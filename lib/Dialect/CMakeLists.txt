@@ -16,6 +16,7 @@ set(families
   Attention
   Convolution
   Deformable
+  Creation
   Elementwise
   Indexing
   Lookup
@@ -24,6 +25,7 @@ set(families
   Patches
   Pooling
   Rearrange
+  Random
   Reduction
   Resample
   Shape

@@ -13,6 +13,7 @@ tuff_add_families(TuffReference
   Indexing
   Matmul
   Pooling
+  Random
   Reduction
   Shape
   Sort

@@ -15,8 +15,6 @@ using namespace mlir;
 using namespace tuff;
 using namespace tuff::reference;
 
-static double relu(double x) { return x < 0 ? 0 : x; }
-
 static double sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
 
 static double logSigmoid(double x) {
@@ -96,8 +94,6 @@ static std::vector<double> softmax(const HostTensor &input, int64_t dim,
 
 namespace tuff::reference {
 Evaluation evaluateActivation(Operation *op, Operands operands) {
-  if (isa<ReluOp>(op))
-    return mapUnary(op, operands, relu);
   if (isa<SigmoidOp>(op))
     return mapUnary(op, operands, sigmoid);
   if (isa<LogSigmoidOp>(op))

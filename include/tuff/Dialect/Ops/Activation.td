@@ -3,18 +3,10 @@
 #ifndef TUFF_DIALECT_OPS_ACTIVATION_TD
 #define TUFF_DIALECT_OPS_ACTIVATION_TD
 
-include "tuff/Dialect/OpBase.td"
+include "tuff/Dialect/Ops/Pointwise.td"
 
-def Tuff_ReluOp : Tuff_UnaryOp<"relu"> {
-  let summary = "Rectified linear unit";
-  let description = [{
-    Computes `max(input, 0)` for each element. NaN stays NaN.
-
-    ```mlir
-    %y = tuff.relu %x : tensor<4xf32>
-    ```
-  }];
-}
+def Tuff_ReluOp : Tuff_MapOp<"relu", "Rectified linear unit", Tuff_NumberTensor,
+    "max(input, 0)", "NaN stays NaN.", with = [Tuff_Composite]>;
 
 class Tuff_GeluFamilyOp<string mnemonic, dag operands>
     : Tuff_Op<mnemonic, [Tuff_Pointwise]> {
@@ -95,9 +87,149 @@ def Tuff_PreluOp : Tuff_Op<"prelu"> {
   let results = (outs Tuff_FloatTensor:$result);
 }
 
+// An activation that is written with other ops. Its formula calls the input x.
+class Tuff_ActivationOp<string mnemonic, string brief, string formula,
+                        string detail, dag settings = (ins),
+                        string example = "">
+    : Tuff_MapOp<mnemonic, brief, Tuff_FloatTensor, formula, detail,
+                 "tensor<4xf32>", example, [Tuff_Composite]> {
+  let arguments = !con((ins Tuff_FloatTensor:$input), settings);
+}
+
+defvar Tuff_KeepsNan = "NaN stays NaN.";
+
+def Tuff_Relu6Op : Tuff_ActivationOp<"relu6", "Rectifier that stops at 6",
+    "min(max(x, 0), 6)", Tuff_KeepsNan>;
+
+def Tuff_LeakyReluOp : Tuff_ActivationOp<"leaky_relu",
+    "Rectifier with a fixed slope", "x > 0 ? x : negative_slope * x",
+    Tuff_KeepsNan, (ins Tuff_Setting<"0.01">:$negative_slope),
+    "negative_slope = 0.2">;
+
+def Tuff_HardtanhOp : Tuff_ActivationOp<"hardtanh", "Clamp to fixed bounds",
+    "min(max(x, min_val), max_val)",
+    "`min_val` is at most `max_val`. NaN stays NaN.",
+    (ins Tuff_Setting<"-1.0">:$min_val, Tuff_Setting<"1.0">:$max_val),
+    "max_val = 2.0"> {
+  let shapeRule = "";
+}
+
+def Tuff_HardsigmoidOp : Tuff_ActivationOp<"hardsigmoid",
+    "Piecewise linear sigmoid", "min(max(alpha * x + beta, 0), 1)",
+    "The defaults are PyTorch's fixed 1/6 and 1/2. NaN stays NaN.",
+    (ins Tuff_Setting<"0.16666666666666666">:$alpha, Tuff_Setting<"0.5">:$beta)>;
+
+def Tuff_HardswishOp : Tuff_ActivationOp<"hardswish",
+    "Input gated by hardsigmoid", "x * min(max(x + 3, 0), 6) / 6",
+    "-inf gives NaN, as the formula does.">;
+
+def Tuff_EluOp : Tuff_ActivationOp<"elu", "Exponential linear unit",
+    "x > 0 ? x : alpha * (exp(x) - 1)", "It keeps its accuracy near 0.",
+    (ins Tuff_Setting<"1.0">:$alpha), "alpha = 0.5">;
+
+def Tuff_CeluOp : Tuff_ActivationOp<"celu",
+    "Exponential linear unit with a continuous slope",
+    "x > 0 ? x : alpha * (exp(x / alpha) - 1)", "`alpha` is not 0.",
+    (ins Tuff_Setting<"1.0">:$alpha), "alpha = 0.5"> {
+  let shapeRule = "";
+}
+
+def Tuff_SeluOp : Tuff_ActivationOp<"selu", "Scaled exponential linear unit",
+    "scale * (x > 0 ? x : alpha * (exp(x) - 1))",
+    "`scale` is about 1.0507, and `alpha` about 1.6733.">;
+
+def Tuff_SoftplusOp : Tuff_ActivationOp<"softplus", "Smooth rectifier",
+    "log(1 + exp(beta * x)) / beta", [{Where `beta * x` exceeds `threshold` the
+    result is `x`. The exponential never overflows, so `threshold = inf` gives
+    the formula everywhere.}],
+    (ins Tuff_Setting<"1.0">:$beta, Tuff_Setting<"20.0">:$threshold),
+    "beta = 5.0">;
+
+def Tuff_SiluOp : Tuff_ActivationOp<"silu", "Input gated by its sigmoid",
+    "x * sigmoid(x)", "-inf gives NaN, as the formula does.">;
+
+def Tuff_MishOp : Tuff_ActivationOp<"mish",
+    "Input gated by tanh of its softplus", "x * tanh(softplus(x))",
+    "-inf gives NaN, as the formula does.">;
+
+def Tuff_SoftsignOp : Tuff_ActivationOp<"softsign", "Smooth sign",
+    "x / (1 + |x|)", "An infinity gives NaN, as the formula does.">;
+
+def Tuff_TanhshrinkOp : Tuff_ActivationOp<"tanhshrink", "Input less its tanh",
+    "x - tanh(x)", "Near 0 the error is relative to `x`, not to the result.">;
+
+def Tuff_ThresholdOp : Tuff_ActivationOp<"threshold",
+    "Low elements replaced with a value", "x <= threshold ? value : x",
+    Tuff_KeepsNan, (ins Tuff_Float:$threshold, Tuff_Float:$value),
+    "threshold = 1.0 value = 0.0">;
+
+def Tuff_HardshrinkOp : Tuff_ActivationOp<"hardshrink",
+    "Small elements zeroed", "|x| <= lambd ? 0 : x", Tuff_KeepsNan,
+    (ins Tuff_Setting<"0.5">:$lambd), "lambd = 0.25">;
+
+def Tuff_SoftshrinkOp : Tuff_ActivationOp<"softshrink",
+    "Elements moved toward zero", "|x| <= lambd ? 0 : x - sign(x) * lambd",
+    "`lambd` is not negative. NaN stays NaN.",
+    (ins Tuff_Setting<"0.5">:$lambd), "lambd = 0.25"> {
+  let shapeRule = "";
+}
+
+def Tuff_ShrinkOp : Tuff_ActivationOp<"shrink",
+    "Small elements zeroed, and the rest moved toward zero",
+    "|x| <= lambd ? 0 : x - sign(x) * bias", Tuff_KeepsNan,
+    (ins Tuff_Setting<"0.5">:$lambd, Tuff_Setting<"0.0">:$bias),
+    "lambd = 0.25 bias = 0.125">;
+
+def Tuff_GluOp : Tuff_UnaryOp<"glu", [Tuff_Composite]> {
+  let summary = "Gated linear unit";
+  let description = [{
+    Computes `a * sigmoid(b)`, where `a` and `b` are the first and second halves
+    of `input` along `dim`. That axis has an even extent.
+
+    ```mlir
+    %y = tuff.glu %x dim = 1 : (tensor<2x6xf32>) -> tensor<2x3xf32>
+    ```
+  }];
+  let arguments = (ins Tuff_FloatTensor:$input,
+                       DefaultValuedAttr<Tuff_Int, "-1">:$dim);
+  let shapeRule = "";
+}
+
+// The gradient of the activation `forward`, from the operands `saved`.
+class Tuff_ActivationBackwardOp<string forward, string formula, string detail,
+                                dag saved, string example = "">
+    : Tuff_Op<forward # "_backward", [Tuff_Pointwise, Tuff_Composite]> {
+  let summary = "Gradient of " # forward;
+  let description = [{
+    Computes `}] # formula # [{` for each element.
+    The operands broadcast as for `add`.
+    }] # detail # [{
+
+    ```mlir
+    %dx = tuff.}] # forward # "_backward %dy, %x" # example # [{ : tensor<4xf32>
+    ```
+  }];
+  let arguments = !con((ins Tuff_FloatTensor:$grad_output), saved);
+  let results = (outs Tuff_FloatTensor:$result);
+  let shapeRule = "broadcastOperands(*this)";
+}
+
+def Tuff_ThresholdBackwardOp : Tuff_ActivationBackwardOp<"threshold",
+    "input <= threshold ? 0 : grad_output", [{With `threshold = 0` this is the
+    gradient of `relu`, from either its input or its output.}],
+    (ins Tuff_FloatTensor:$input, Tuff_Float:$threshold), " threshold = 0.0">;
+
+def Tuff_SigmoidBackwardOp : Tuff_ActivationBackwardOp<"sigmoid",
+    "grad_output * (1 - output) * output", "`output` is what `sigmoid` gave.",
+    (ins Tuff_FloatTensor:$output)>;
+
+def Tuff_LogSigmoidBackwardOp : Tuff_ActivationBackwardOp<"log_sigmoid",
+    "grad_output * sigmoid(-input)", "The factor is finite for every number.",
+    (ins Tuff_FloatTensor:$input)>;
+
 class Tuff_SoftmaxFamilyOp<string mnemonic, string formula, string edgeCases>
     : Tuff_UnaryOp<mnemonic,
-                   [DeclareOpInterfaceMethods<Tuff_DecomposableOpInterface>]> {
+                   [Tuff_Composite]> {
   let description = [{
     Computes `}] # formula # [{` along `dim`, in at least f32.
     `dim` lies in `[-rank, rank)`, and a scalar counts as having one axis.
@@ -126,6 +258,12 @@ def Tuff_LogSoftmaxOp : Tuff_SoftmaxFamilyOp<"log_softmax",
 def Tuff_SoftminOp : Tuff_SoftmaxFamilyOp<"softmin", "softmax(-x)",
     "A slice that holds NaN or -inf, or only inf, comes out all NaN."> {
   let summary = "Softmax of the negated input";
+}
+
+def Tuff_QuietSoftmaxOp : Tuff_SoftmaxFamilyOp<"quiet_softmax",
+    "exp(x) / (1 + sum(exp(x)))", [{No finite input overflows. A slice of only
+    -inf gives zeros, and one that holds NaN or inf comes out all NaN.}]> {
+  let summary = "Softmax beside one more element that is 0";
 }
 
 #endif // TUFF_DIALECT_OPS_ACTIVATION_TD
