@@ -1,12 +1,25 @@
 tuff_add_part(TuffCodegen
-  Elemental.cpp EmitKernels.cpp Launch.cpp Parameters.cpp Pointwise.cpp
-  ScalarMath.cpp SelectSchedules.cpp
+  Elemental.cpp EmitKernels.cpp Launch.cpp Parameters.cpp SelectSchedules.cpp
   Emitters/Col2Im.cpp Emitters/Column.cpp Emitters/ConvTranspose.cpp
   Emitters/Direct.cpp Emitters/Emitter.cpp Emitters/Loop.cpp
   Emitters/MergeThreads.cpp Emitters/Phases.cpp Emitters/Reduce.cpp
   Emitters/Row.cpp
   Folds/Convolution.cpp Folds/Fold.cpp Folds/Pooling.cpp Folds/Reduction.cpp
   Folds/WindowAxis.cpp
+  Math/Circular.cpp
+  Math/Convert.cpp
+  Math/Division.cpp
+  Math/Exponentials.cpp
+  Math/Gaussian.cpp
+  Math/Integers.cpp
+  Math/Logarithms.cpp
+  Math/Operators.cpp
+  Math/Philox.cpp
+  Math/Pointwise.cpp
+  Math/Power.cpp
+  Math/Roots.cpp
+  Math/ScalarMath.cpp
+  Math/Tables.cpp
   Tile/ChooseTile.cpp Tile/Contraction.cpp
   GENERATED TuffPassesGen USES TuffDialect TuffKernel TuffTarget)
 target_include_directories(TuffCodegen PRIVATE .)

@@ -8,7 +8,8 @@
 #include "Elemental.h"
 
 #include "Folds/Fold.h"
-#include "Pointwise.h"
+#include "Math/Philox.h"
+#include "Math/Pointwise.h"
 
 #include "tuff/Dialect/Ops/Shape.h"
 
@@ -22,7 +23,7 @@ using namespace tuff;
 bool Elemental::supports(Operation *op) {
   SplatElementsAttr splat;
   return matchPattern(op, m_Constant(&splat)) || isa<ReshapeOp>(op) ||
-         getScalarRule(op) || Fold::get(op);
+         getScalarRule(op) || isRandomBits(op) || Fold::get(op);
 }
 
 Value Elemental::lookup(Value tensor, const Index &index) const {
@@ -104,6 +105,9 @@ void Elemental::compute(Value tensor, ArrayRef<Index> indices) {
   }
   if (SplatElementsAttr splat; matchPattern(op, m_Constant(&splat)))
     return defineEach([&](const Index &) { return emitSplat(builder, splat); });
+  if (isRandomBits(op))
+    return defineEach(
+        [&](const Index &index) { return emitRandomBits(*this, op, index); });
   if (std::unique_ptr<Fold> fold = Fold::get(op))
     return runFold(op, *fold, indices);
 

@@ -9,7 +9,7 @@
 #ifndef TUFF_LIB_CODEGEN_ELEMENTAL_H
 #define TUFF_LIB_CODEGEN_ELEMENTAL_H
 
-#include "ScalarMath.h"
+#include "Math/ScalarMath.h"
 
 #include "tuff/Kernel/Ops.h"
 #include "tuff/Kernel/TensorAccess.h"

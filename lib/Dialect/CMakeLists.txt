@@ -15,8 +15,8 @@ set(families
   Activation
   Attention
   Convolution
-  Deformable
   Creation
+  Deformable
   Elementwise
   Indexing
   Lookup

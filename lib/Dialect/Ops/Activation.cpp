@@ -78,11 +78,6 @@ Decomposition QuietSoftmaxOp::decompose(OpBuilder &builder) {
   });
 }
 
-Decomposition ReluOp::decompose(OpBuilder &builder) {
-  TensorBuilder b(builder, getLoc());
-  return replaceResults(*this, {b(getInput()).maximum(0)});
-}
-
 Decomposition Relu6Op::decompose(OpBuilder &builder) {
   return replaceByFormula(*this, builder,
                           [](Tensor x) { return x.clamp(0, 6); });

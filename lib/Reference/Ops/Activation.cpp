@@ -43,6 +43,16 @@ static Gate getGeluGate(double x, bool isTanh) {
   return {gate, 2 * du * gate * sigmoid(-2 * u)};
 }
 
+static Evaluation evaluateRelu(Operation *op, Operands operands) {
+  const HostTensor &input = *operands[0];
+  if (input.isFloat())
+    return mapUnary(op, operands, [](double x) { return x < 0 ? 0 : x; });
+  std::vector<int64_t> values = input.toIntegers();
+  for (int64_t &x : values)
+    x = x < 0 && !input.isUnsigned() ? 0 : x;
+  return wrapToResult(op, values);
+}
+
 static Evaluation evaluatePrelu(Operation *op, Operands operands) {
   std::vector<double> values = operands[0]->toDoubles();
   std::vector<double> slopes = operands[1]->toDoubles();
@@ -94,6 +104,8 @@ static std::vector<double> softmax(const HostTensor &input, int64_t dim,
 
 namespace tuff::reference {
 Evaluation evaluateActivation(Operation *op, Operands operands) {
+  if (isa<ReluOp>(op))
+    return evaluateRelu(op, operands);
   if (isa<SigmoidOp>(op))
     return mapUnary(op, operands, sigmoid);
   if (isa<LogSigmoidOp>(op))

@@ -6,7 +6,7 @@
 include "tuff/Dialect/Ops/Pointwise.td"
 
 def Tuff_ReluOp : Tuff_MapOp<"relu", "Rectified linear unit", Tuff_NumberTensor,
-    "max(input, 0)", "NaN stays NaN.", with = [Tuff_Composite]>;
+    "max(input, 0)", "NaN stays NaN.">;
 
 class Tuff_GeluFamilyOp<string mnemonic, dag operands>
     : Tuff_Op<mnemonic, [Tuff_Pointwise]> {

@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TUFF_LIB_CODEGEN_POINTWISE_H
-#define TUFF_LIB_CODEGEN_POINTWISE_H
+#ifndef TUFF_LIB_CODEGEN_MATH_POINTWISE_H
+#define TUFF_LIB_CODEGEN_MATH_POINTWISE_H
 
 #include "tuff/Kernel/KernelBuilder.h"
 
@@ -28,4 +28,4 @@ Index getOperandIndex(IndexContext &context, mlir::OpOperand &operand,
 
 } // namespace tuff
 
-#endif // TUFF_LIB_CODEGEN_POINTWISE_H
+#endif // TUFF_LIB_CODEGEN_MATH_POINTWISE_H
