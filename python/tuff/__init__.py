@@ -4,6 +4,7 @@ from tuff import ops
 from tuff._device import using
 from tuff._dtypes import DTYPES as _DTYPES
 from tuff._eager import result_type
+from tuff._keys import key, manual_seed
 from tuff._module import Module, compile, load
 from tuff._native import Error
 from tuff._tensor import Tensor, from_dlpack, tensor
@@ -37,7 +38,9 @@ __all__ = [
     "int16",
     "int32",
     "int64",
+    "key",
     "load",
+    "manual_seed",
     "ops",
     "result_type",
     "tensor",
