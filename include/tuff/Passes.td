@@ -23,6 +23,11 @@ def DecomposePass : Pass<"tuff-decompose", "mlir::ModuleOp"> {
   let summary = "Rewrite composite ops as primitives";
 }
 
+def SplitFusionsPass : TargetPass<"tuff-split-fusions"> {
+  let summary = "Cut each fusion into as few as one schedule each can run";
+  let dependentDialects = ["tuff::TuffDialect"];
+}
+
 def SelectSchedulesPass : TargetPass<"tuff-select-schedules"> {
   let summary = "Give each fusion a complete schedule that suits the target";
   let dependentDialects = ["tuff::TuffDialect"];

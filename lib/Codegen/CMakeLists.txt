@@ -21,5 +21,7 @@ tuff_add_part(TuffCodegen
   Math/ScalarMath.cpp
   Math/Tables.cpp
   Tile/ChooseTile.cpp Tile/Contraction.cpp
+  Partition.cpp SplitFusions.cpp Views.cpp
+  Emitters/Tiled.cpp Emitters/Transpose.cpp Folds/Product.cpp
   GENERATED TuffPassesGen USES TuffDialect TuffKernel TuffTarget)
 target_include_directories(TuffCodegen PRIVATE .)

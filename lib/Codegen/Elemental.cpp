@@ -10,6 +10,7 @@
 #include "Folds/Fold.h"
 #include "Math/Philox.h"
 #include "Math/Pointwise.h"
+#include "Views.h"
 
 #include "tuff/Dialect/Ops/Shape.h"
 
@@ -22,8 +23,8 @@ using namespace tuff;
 
 bool Elemental::supports(Operation *op) {
   SplatElementsAttr splat;
-  return matchPattern(op, m_Constant(&splat)) || isa<ReshapeOp>(op) ||
-         getScalarRule(op) || isRandomBits(op) || Fold::get(op);
+  return matchPattern(op, m_Constant(&splat)) || isa<IotaOp>(op) ||
+         isView(op) || getScalarRule(op) || isRandomBits(op) || Fold::get(op);
 }
 
 Value Elemental::lookup(Value tensor, const Index &index) const {
@@ -54,16 +55,14 @@ Scalars Elemental::emit(Value tensor, ArrayRef<Index> indices) {
       indices, [&](const Index &index) { return lookup(tensor, index); });
 }
 
-static Value emitSplat(KernelBuilder &builder, SplatElementsAttr splat) {
-  Type element = splat.getElementType(),
-       scalar = kernel::getScalarType(element);
-  if (isa<FloatType>(element))
-    return builder.real(splat.getSplatValue<APFloat>().convertToDouble(),
-                        scalar);
-  auto value = splat.getSplatValue<APInt>();
-  return builder.integer(element.isUnsignedInteger()
-                             ? static_cast<int64_t>(value.getZExtValue())
-                             : value.getSExtValue(),
+Value Elemental::emitConstant(TypedAttr value) {
+  Type scalar = kernel::getScalarType(value.getType());
+  if (auto real = dyn_cast<FloatAttr>(value))
+    return builder.real(real.getValueAsDouble(), scalar);
+  APInt bits = cast<IntegerAttr>(value).getValue();
+  return builder.integer(value.getType().isUnsignedInteger()
+                             ? static_cast<int64_t>(bits.getZExtValue())
+                             : bits.getSExtValue(),
                          scalar);
 }
 
@@ -80,9 +79,14 @@ IndexExpr Elemental::checkIndex(Value index, int64_t extent,
       builder.boolean(false)));
   if (type.isInteger(64))
     wrapped = builder.apply(ScalarOp::LowWord, wrapped);
-  return builder.bindVariable(
-      builder.apply(ScalarOp::Select, isInRange, wrapped, builder.integer(0)),
-      0, std::max<int64_t>(extent - 1, 0));
+  // Lanes that share an index must share its variable, to share a wide load.
+  Value safe =
+      builder.apply(ScalarOp::Select, isInRange, wrapped, builder.integer(0));
+  auto [entry, isNew] = checked.try_emplace(safe);
+  if (isNew)
+    entry->second =
+        builder.bindVariable(safe, 0, std::max<int64_t>(extent - 1, 0));
+  return entry->second;
 }
 
 void Elemental::compute(Value tensor, ArrayRef<Index> indices) {
@@ -92,6 +96,10 @@ void Elemental::compute(Value tensor, ArrayRef<Index> indices) {
       define(tensor, index, element(index));
   };
 
+  if (getVolume(getShape(tensor)) == 0)
+    return defineEach([&](const Index &) {
+      return builder.zero(kernel::getScalarType(tensor.getType()));
+    });
   Operation *op = tensor.getDefiningOp();
   bool isInside = tensor.getParentRegion() == &fusion.getBody();
   if (!isInside || !op) {
@@ -104,29 +112,42 @@ void Elemental::compute(Value tensor, ArrayRef<Index> indices) {
     });
   }
   if (SplatElementsAttr splat; matchPattern(op, m_Constant(&splat)))
-    return defineEach([&](const Index &) { return emitSplat(builder, splat); });
+    return defineEach([&](const Index &) {
+      return emitConstant(splat.getSplatValue<TypedAttr>());
+    });
   if (isRandomBits(op))
     return defineEach(
         [&](const Index &index) { return emitRandomBits(*this, op, index); });
   if (std::unique_ptr<Fold> fold = Fold::get(op))
     return runFold(op, *fold, indices);
 
-  bool isView = isa<ReshapeOp>(op);
+  if (auto iota = dyn_cast<IotaOp>(op))
+    return defineEach([&](const Index &index) {
+      IndexExpr at = index.empty() ? constant(0) : index[iota.getAxis()];
+      bool isLong =
+          !index.empty() && !llvm::isInt<32>(getShape(tensor)[iota.getAxis()]);
+      Value count = isLong ? builder.emitWide(at) : builder.emit(at);
+      return math.convert(count, count.getType(), getElementType(tensor));
+    });
+  if (isView(op)) {
+    for (auto [index, value] :
+         llvm::zip_equal(indices, emitView(*this, op, indices)))
+      define(tensor, index, value);
+    return;
+  }
+
   SmallVector<Scalars> operands;
-  for (OpOperand &operand : op->getOpOperands()) {
+  for (OpOperand &operand : op->getOpOperands())
     operands.push_back(emit(
         operand.get(), llvm::map_to_vector(indices, [&](const Index &index) {
-          return isView ? unflatten(flatten(context, index, getShape(tensor)),
-                                    getShape(operand.get()))
-                        : getOperandIndex(context, operand, index);
+          return getOperandIndex(context, operand, index);
         })));
-  }
   ScalarRule rule = getScalarRule(op);
   for (auto [lane, index] : llvm::enumerate(indices)) {
     Scalars scalars;
     for (const Scalars &operand : operands)
       scalars.push_back(operand[lane]);
-    define(tensor, index, isView ? scalars.front() : rule(*this, scalars));
+    define(tensor, index, rule(*this, scalars));
   }
 }
 

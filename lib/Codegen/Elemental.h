@@ -62,6 +62,7 @@ public:
   IndexExpr checkIndex(mlir::Value index, int64_t extent,
                        const Guard &isReal = {});
 
+  mlir::Value emitConstant(mlir::TypedAttr value);
   IndexExpr constant(int64_t value) {
     return builder.getIndexContext().constant(value);
   }
@@ -78,6 +79,7 @@ private:
   kernel::FusionOp fusion;
   TensorAccess &access;
   llvm::DenseMap<mlir::Value, std::map<Index, mlir::Value>> known;
+  llvm::DenseMap<mlir::Value, IndexExpr> checked;
 };
 
 } // namespace tuff

@@ -8,6 +8,7 @@
 #include "Emitters/Emitter.h"
 
 #include "tuff/Dialect/Dialect.h"
+#include "tuff/Dialect/Ops/Shape.h"
 #include "tuff/Passes.h"
 
 #include "mlir/IR/IRMapping.h"
@@ -73,6 +74,16 @@ static FailureOr<Emitted> emitFusion(const LaunchSite &site) {
   return emitted;
 }
 
+/// Buffers are flat, so a launch can write its result in any shape.
+static void absorbReshape(ReshapeOp reshape) {
+  Value source = reshape->getOperand(0);
+  if (!source.getDefiningOp<kernel::DispatchOp>() || !source.hasOneUse())
+    return;
+  source.setType(reshape.getType());
+  reshape.replaceAllUsesWith(source);
+  reshape.erase();
+}
+
 namespace {
 struct EmitKernels final : tuff::impl::EmitKernelsPassBase<EmitKernels> {
   using Base::Base;
@@ -109,6 +120,7 @@ struct EmitKernels final : tuff::impl::EmitKernelsPassBase<EmitKernels> {
     }
     for (kernel::FusionOp fusion : fusions)
       fusion.erase();
+    getOperation().walk(absorbReshape);
   }
 };
 } // namespace

@@ -42,6 +42,7 @@ void tuff::buildToGpuPipeline(OpPassManager &passes, StringRef target) {
   passes.addPass(createSymbolDCEPass());
   passes.addPass(createFormFusionsPass());
   passes.addPass(createDecomposePass());
+  passes.addPass(createSplitFusionsPass({target.str()}));
   passes.addPass(createSelectSchedulesPass({target.str()}));
   passes.addPass(createEmitKernelsPass({target.str()}));
   passes.addPass(createPlanMemoryPass());

@@ -24,6 +24,12 @@ struct DecomposeOp final : OpInterfaceRewritePattern<DecomposableOpInterface> {
 
   LogicalResult matchAndRewrite(DecomposableOpInterface op,
                                 PatternRewriter &rewriter) const override {
+    auto isDynamic = [](Type type) {
+      return !cast<ShapedType>(type).hasStaticShape();
+    };
+    if (llvm::any_of(op->getOperandTypes(), isDynamic) ||
+        llvm::any_of(op->getResultTypes(), isDynamic))
+      return rewriter.notifyMatchFailure(op, "an extent is unknown");
     FailureOr<SmallVector<Value>> results = op.decompose(rewriter);
     if (failed(results))
       return rewriter.notifyMatchFailure(op, "op stays a primitive");

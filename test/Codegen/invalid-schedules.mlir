@@ -12,7 +12,7 @@ func.func @names_and_values(%x: !t) -> (!t, !t, !t, !t, !t, !t, !t, !t) {
   %3 = tuff.relu %x {tuff.schedule = #tuff.schedule<loop, workgroup = 96>} : !t
   // expected-error @below {{schedule 'loop' expects tile to have a length of at most 1, but got 2}}
   %4 = tuff.relu %x {tuff.schedule = #tuff.schedule<loop, tile = [2, 2]>} : !t
-  // expected-error @below {{schedule 'row' expects a reduction or forward pooling}}
+  // expected-error @below {{schedule 'row' expects a reduction, a product or forward pooling}}
   %5 = tuff.relu %x {tuff.schedule = #tuff.schedule<row>} : !t
   // expected-error @below {{schedule 'phases' expects a transposed convolution}}
   %6 = tuff.relu %x {tuff.schedule = #tuff.schedule<phases>} : !t

@@ -43,7 +43,8 @@ public:
         size{conv.groups, conv.images * plane,
              conv.outputChannels * getVolume(conv.kernelExtents),
              conv.inputChannels},
-        tile(ContractionTile::choose(size, target, parameters)) {
+        tile(ContractionTile::choose(size, scratch.getElementType(), target,
+                                     parameters)) {
     std::unique_ptr<Fold> direct = Fold::get(conv.op);
     gather = {Shape(getShape(fusion.getResult(0))),
               getWindowTile(fusion, *direct, target),
@@ -87,8 +88,8 @@ private:
               Guard::below(from, size.depth)};
     };
     SmallVector<TileSum> sums =
-        emitContraction(launch.builder, tile, {readInput, plane % 4 == 0},
-                        {readWeight, size.columns % 4 == 0},
+        emitContraction(e, tile, {readInput, getLayoutAlongLines(plane)},
+                        {readWeight, getLayoutAlongLines(size.columns)},
                         e.constant(divideCeilSigned(size.depth, tile.depth)));
 
     SmallVector<ElementWrite> writes;
@@ -122,8 +123,7 @@ std::unique_ptr<Emitter> tuff::createCol2ImEmitter(kernel::FusionOp fusion,
       getConvolution(fusion, parameters);
   if (!conv)
     return nullptr;
-  RankedTensorType scratch =
-      getScratchType(fusion.getContext(), getColumnsShape(*conv));
+  RankedTensorType scratch = getScratchType(*conv, getColumnsShape(*conv));
   if (!parameters.require(scratch != nullptr,
                           "its scratch to be smaller than 4 GiB"))
     return nullptr;

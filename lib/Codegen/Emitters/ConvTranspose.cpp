@@ -14,11 +14,7 @@ std::optional<TransposedConvolution>
 tuff::getConvolution(kernel::FusionOp fusion, Parameters &parameters) {
   auto op = dyn_cast_if_present<ConvTransposeOpInterface>(getAnchor(fusion));
   if (!parameters.require(op != nullptr, "a transposed convolution") ||
-      !parameters.require(llvm::all_of(fusion.getResults(),
-                                       [&](Value result) {
-                                         return getShape(result) ==
-                                                getShape(op->getResult(0));
-                                       }),
+      !parameters.require(hasResultsShapedLike(fusion, op),
                           "results of the convolution's shape"))
     return std::nullopt;
   return TransposedConvolution(op);
@@ -50,9 +46,10 @@ Shape tuff::chooseSharedAxes(const TransposedConvolution &conv) {
   return isShared;
 }
 
-RankedTensorType tuff::getScratchType(MLIRContext *context,
+RankedTensorType tuff::getScratchType(const TransposedConvolution &conv,
                                       ArrayRef<int64_t> shape) {
-  auto type = RankedTensorType::get(shape, Float32Type::get(context));
+  auto type = RankedTensorType::get(
+      shape, kernel::getScalarType(conv.op->getResult(0).getType()));
   return kernel::isAddressable(type) ? type : nullptr;
 }
 
@@ -78,8 +75,7 @@ StringRef tuff::chooseAlgorithm(const TransposedConvolution &conv) {
   if (conv.inputChannels < 4)
     return "direct";
   constexpr int64_t maxScratchElements = int64_t{32} << 20;
-  RankedTensorType scratch =
-      getScratchType(conv.op->getContext(), getColumnsShape(conv));
+  RankedTensorType scratch = getScratchType(conv, getColumnsShape(conv));
   double roundTrip = 1 + 64.0 / static_cast<double>(conv.inputChannels);
   int64_t products = conv.outputChannels * getVolume(conv.kernelExtents);
   // With few output channels, the taps make up the product's width instead.

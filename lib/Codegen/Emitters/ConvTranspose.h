@@ -30,8 +30,8 @@ int64_t getSharedExtent(const WindowAxis &axis, int64_t outputExtent);
 /// 1 for each spatial axis whose phases had better share their inputs, else 0.
 Shape chooseSharedAxes(const TransposedConvolution &conv);
 
-/// The f32 scratch tensor of `shape`, or null if that would be too large.
-mlir::RankedTensorType getScratchType(mlir::MLIRContext *context,
+/// A scratch tensor of `shape` for sums, or null if that would be too large.
+mlir::RankedTensorType getScratchType(const TransposedConvolution &conv,
                                       llvm::ArrayRef<int64_t> shape);
 
 /// What col2im leaves in scratch: each input position's product with each tap.

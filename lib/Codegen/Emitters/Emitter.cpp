@@ -7,6 +7,10 @@
 #include "Emitters/Emitter.h"
 
 #include "Emitters/ConvTranspose.h"
+#include "Emitters/Loop.h"
+#include "Folds/Product.h"
+
+#include "tuff/Dialect/Ops/Convolution.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -24,9 +28,10 @@ struct ScheduleKind {
 } // namespace
 
 static constexpr ScheduleKind kSchedules[] = {
-    {"loop", createLoopEmitter},     {"row", createRowEmitter},
-    {"column", createColumnEmitter}, {"direct", createDirectEmitter},
-    {"col2im", createCol2ImEmitter}, {"phases", createPhasesEmitter},
+    {"loop", createLoopEmitter},          {"row", createRowEmitter},
+    {"column", createColumnEmitter},      {"direct", createDirectEmitter},
+    {"col2im", createCol2ImEmitter},      {"phases", createPhasesEmitter},
+    {"tiled", createTiledProductEmitter}, {"transpose", createTransposeEmitter},
 };
 
 static const ScheduleKind *findClaimant(Operation *op) {
@@ -37,6 +42,12 @@ static const ScheduleKind *findClaimant(Operation *op) {
 }
 
 bool tuff::isClaimed(Operation *op) { return findClaimant(op) != nullptr; }
+
+bool tuff::hasResultsShapedLike(kernel::FusionOp fusion, Operation *op) {
+  return llvm::all_of(fusion.getResults(), [&](Value result) {
+    return getShape(result) == getShape(op->getResult(0));
+  });
+}
 
 Operation *tuff::getAnchor(kernel::FusionOp fusion) {
   for (Operation &op : fusion.getBody().front())
@@ -49,7 +60,7 @@ static StringRef chooseSchedule(kernel::FusionOp fusion,
                                 const TargetInfo &target) {
   Operation *anchor = getAnchor(fusion);
   if (!anchor)
-    return "loop";
+    return findTransposedAxis(fusion) ? "transpose" : "loop";
   if (const ScheduleKind *claimant = findClaimant(anchor))
     return claimant->name;
   if (auto conv = dyn_cast<ConvTransposeOpInterface>(anchor))
@@ -59,6 +70,16 @@ static StringRef chooseSchedule(kernel::FusionOp fusion,
   const SplittableFold *splittable = fold->asSplittable();
   if (!splittable)
     return "loop";
+  if (std::unique_ptr<Product> product = Product::get(anchor)) {
+    // Thin products are bound by bandwidth. Only long sums are worth sharing.
+    const ProductSize &size = product->size;
+    if (std::min(size.rows, size.columns) >= 8 && size.depth >= 4)
+      return "tiled";
+    if (size.depth < 32 ||
+        (isa<ConvOpInterface>(anchor) &&
+         size.rows * size.columns * size.batches >= target.computeUnits * 256))
+      return "loop";
+  }
   if (!isa<PoolingOpInterface>(anchor))
     return splittable->runsAlongRows ? "row" : "column";
 

@@ -30,6 +30,8 @@ using EmitterFactory = std::unique_ptr<Emitter>(kernel::FusionOp,
 EmitterFactory createLoopEmitter, createRowEmitter, createColumnEmitter,
     createDirectEmitter, createCol2ImEmitter, createPhasesEmitter;
 
+EmitterFactory createTiledProductEmitter, createTransposeEmitter;
+
 struct Schedule {
   ScheduleAttr attribute;
   std::unique_ptr<Emitter> emitter;
@@ -38,6 +40,9 @@ struct Schedule {
 /// Completes and checks whatever schedule `fusion` has, or chooses one.
 mlir::FailureOr<Schedule> resolveSchedule(kernel::FusionOp fusion,
                                           const TargetInfo &target);
+
+/// Whether all of the results of `fusion` have the shape of `op`'s.
+bool hasResultsShapedLike(kernel::FusionOp fusion, mlir::Operation *op);
 
 /// Whether `op` has a schedule of its own, such as a sort.
 bool isClaimed(mlir::Operation *op);

@@ -9,6 +9,8 @@
 
 #include "Folds/Fold.h"
 
+#include "tuff/Dialect/Interfaces.h"
+
 using namespace mlir;
 using namespace tuff;
 using llvm::divideCeilSigned;
@@ -24,19 +26,32 @@ static Shape getTileCounts(ArrayRef<int64_t> shape, ArrayRef<int64_t> tile) {
   return counts;
 }
 
+/// The patches along each axis, then the tiles along each axis of a patch.
+static Shape getThreadShape(const LoopTiling &tiling) {
+  Shape counts = getTileCounts(tiling.shape, tiling.tile);
+  if (tiling.patch.empty())
+    return counts;
+  counts = getTileCounts(counts, tiling.patch);
+  counts.append(tiling.patch);
+  return counts;
+}
+
 LaunchSize LoopTiling::getLaunchSize() const {
-  return {workgroupSize, divideCeilSigned(getVolume(getTileCounts(shape, tile)),
-                                          workgroupSize)};
+  return {workgroupSize,
+          divideCeilSigned(getVolume(getThreadShape(*this)), workgroupSize)};
 }
 
 void LoopTiling::forEachTile(
     KernelBuilder &builder,
     function_ref<void(ArrayRef<Index>, ArrayRef<Guard>)> body) const {
-  Shape counts = getTileCounts(shape, tile);
+  Shape counts = getThreadShape(*this);
   bool isRun = tile.size() == 1;
   Shape space = isRun ? Shape{getVolume(shape)} : shape;
   auto emitTile = [&](IndexExpr number) {
     Index corner = unflatten(number, counts);
+    for (auto [axis, extent] : llvm::enumerate(patch))
+      corner[axis] = corner[axis] * extent + corner[patch.size() + axis];
+    corner.truncate(tile.size());
     SmallVector<Index> indices;
     SmallVector<Guard> guards;
     for (int64_t element = 0; element < getVolume(tile); ++element) {
@@ -85,6 +100,20 @@ static int64_t getResultWidth(kernel::FusionOp fusion) {
   return width;
 }
 
+int64_t tuff::getElementwiseWidth(kernel::FusionOp fusion) {
+  // One vector of the widest type, as a second would leave each access half of
+  // every sector; but whole words of the results.
+  int64_t width = kernel::kVectorBytes,
+          volume = getVolume(getShape(fusion.getResult(0)));
+  for (Value input : fusion.getInputs())
+    if (getVolume(getShape(input)) >= volume)
+      width = std::min(
+          width, kernel::getMaxVectorWidth(cast<ShapedType>(input.getType())));
+  for (Type type : fusion.getResultTypes())
+    width = std::min(width, kernel::getMaxVectorWidth(cast<ShapedType>(type)));
+  return std::max(width, getResultWidth(fusion) / 4);
+}
+
 Shape tuff::getWindowTile(kernel::FusionOp fusion, const Fold &fold,
                           const TargetInfo &target) {
   ArrayRef<int64_t> shape = getShape(fusion.getResult(0));
@@ -114,7 +143,8 @@ Shape tuff::getWindowTile(kernel::FusionOp fusion, const Fold &fold,
   // A forward window mostly reads, and gains from a wide tile only if its input
   // allows vectors. Other folds mostly write: one vector a row is fastest, as a
   // second would leave each store half of every sector.
-  bool isForward = fold.asSplittable() != nullptr;
+  bool isForward =
+      isa<PoolingOpInterface>(getAnchor(fusion)) && fold.asSplittable();
   int64_t width = getResultWidth(fusion);
   if (isForward)
     width = getShape(getAnchor(fusion)->getOperand(0)).back() % 4 == 0 ? 4 : 1;
@@ -184,7 +214,7 @@ std::unique_ptr<Emitter> tuff::createLoopEmitter(kernel::FusionOp fusion,
   if (!anchor)
     return createTiledEmitter(
         LoopTiling{Shape(shape),
-                   {parameters.choose("tile", getResultWidth(fusion), 1,
+                   {parameters.choose("tile", getElementwiseWidth(fusion), 1,
                                       kMaxTileVolume)},
                    chooseWorkgroupSize(target, parameters)},
         "loop");

@@ -39,11 +39,21 @@ struct LoopTiling {
   Shape tile;
   int64_t workgroupSize;
   int64_t unroll = 1;
+  /// If not empty, consecutive threads take the tiles of a block of this shape,
+  /// instead of the tiles of a row.
+  Shape patch;
 };
 
 /// An emitter that calls emitFusion().
 std::unique_ptr<Emitter> createTiledEmitter(LoopTiling tiling,
                                             llvm::StringRef role);
+
+/// How many consecutive elements a thread of an elementwise fusion should take.
+int64_t getElementwiseWidth(kernel::FusionOp fusion);
+
+/// The axis of an elementwise fusion's result along which a large input is
+/// contiguous, if that is not the innermost.
+std::optional<size_t> findTransposedAxis(kernel::FusionOp fusion);
 
 /// The tile that suits a fold over windows, for the results of `fusion`.
 Shape getWindowTile(kernel::FusionOp fusion, const Fold &fold,

@@ -42,17 +42,17 @@ public:
     }
     size = {conv.groups * getVolume(phaseShape), getVolume(rowShape),
             getVolume(columnShape), conv.inputChannels};
-    tile = ContractionTile::choose(size, target, parameters);
+    tile = ContractionTile::choose(size, getElementType(conv.op->getResult(0)),
+                                   target, parameters);
     stepsPerTap =
         std::max<int64_t>(divideCeilSigned(size.depth, tile.depth), 1);
 
     // With one phase and one tap, the weights already are the matrix.
     if (getVolume(phaseShape) * getVolume(tapShape) > 1) {
       packedType = getScratchType(
-          conv.op->getContext(),
-          {conv.groups, getVolume(phaseShape),
-           getVolume(tapShape) * stepsPerTap * tile.depth,
-           divideCeilSigned(size.columns, tile.columns) * tile.columns});
+          conv, {conv.groups, getVolume(phaseShape),
+                 getVolume(tapShape) * stepsPerTap * tile.depth,
+                 divideCeilSigned(size.columns, tile.columns) * tile.columns});
       parameters.require(packedType != nullptr,
                          "its packed weights to be smaller than 4 GiB");
     }
@@ -145,10 +145,10 @@ private:
               floorDiv(at[2], tile.depth), mod(at[2], tile.depth));
           launch.access.write(
               buffer,
-              ElementWrite{
-                  flatten(builder.getIndexContext(), at, tiling.shape),
-                  builder.select(weight.exists, weight.value, builder.real(0)),
-                  guards.front()});
+              ElementWrite{flatten(builder.getIndexContext(), at, tiling.shape),
+                           builder.select(weight.exists, weight.value,
+                                          builder.zero(weight.value.getType())),
+                           guards.front()});
         });
     return launch.finish();
   }
@@ -182,8 +182,9 @@ private:
 
     SmallVector<Index> indices;
     SmallVector<Guard> guards;
-    for (const TileSum &sum : emitContraction(
-             launch.builder, tile, {lhs, false}, {rhs, true}, steps)) {
+    for (const TileSum &sum :
+         emitContraction(e, tile, {lhs, OperandLayout::Spread},
+                         {rhs, OperandLayout::Neighbours}, steps)) {
       Index row = unflatten(firstRow + sum.row, rowShape),
             column = unflatten(firstColumn + sum.column, columnShape);
       Index position;

@@ -7,8 +7,7 @@
 #include "Emitters/Reduce.h"
 
 #include "Emitters/MergeThreads.h"
-
-#include "tuff/Dialect/Interfaces.h"
+#include "Views.h"
 
 using namespace mlir;
 using namespace tuff;
@@ -38,7 +37,7 @@ std::optional<ReductionSize> ReductionSize::get(kernel::FusionOp fusion,
                                            [](const SharedFold &fold) {
                                              return fold.owner->asSplittable();
                                            }),
-                          "a reduction or forward pooling"))
+                          "a reduction, a product or forward pooling"))
     return std::nullopt;
   const SharedFold &first = folds.front();
   ReductionSize size{getVolume(getShape(first.op->getResult(0))),
@@ -50,7 +49,7 @@ std::optional<ReductionSize> ReductionSize::get(kernel::FusionOp fusion,
   };
   auto isWritable = [&](Value root) {
     return getVolume(getShape(root)) == size.results ||
-           (getShape(root) == whole && !isa<PoolingOpInterface>(first.op));
+           (getShape(root) == whole && getReductionAxes(first.op));
   };
   if (!parameters.require(llvm::all_of(folds, isAlike),
                           "reductions over the same extents") ||
@@ -58,10 +57,20 @@ std::optional<ReductionSize> ReductionSize::get(kernel::FusionOp fusion,
           llvm::all_of(fusion.getRoots(), isWritable),
           "results shaped like a reduction's operand or result"))
     return std::nullopt;
+  int64_t largest = 0;
   for (Value input : fusion.getInputs())
-    size.maxVector =
-        std::max(size.maxVector,
-                 kernel::getMaxVectorWidth(cast<ShapedType>(input.getType())));
+    if (getVolume(getShape(input)) > largest) {
+      largest = getVolume(getShape(input));
+      size.maxVector = std::min<int64_t>(
+          kernel::getMaxVectorWidth(cast<ShapedType>(input.getType())), 8);
+    }
+
+  size.splitBuffers = fusion.getNumOperands() + fusion.getNumResults();
+  for (const SharedFold &fold : folds)
+    size.splitBuffers += fold.owner->stateSize;
+  fusion.walk([&](Operation *op) {
+    size.splitBuffers += isView(op) && !isIndexMap(op);
+  });
   return size;
 }
 
@@ -86,11 +95,13 @@ void ReductionLayout::chooseSplit(const ReductionSize &size,
       divideCeilSigned(size.results, getResultsPerWorkgroup(*this)) *
       workgroupSize;
   int64_t turns = getTurns(size, *this);
-  bool isHeld = turns * vector <= heldElements;
+  bool staysWhole = turns * vector <= heldElements ||
+                    size.splitBuffers > target.maxStorageBuffers;
   split = parameters.choose(
       "split",
-      isHeld ? 1 : std::min(target.computeUnits * 2048 / threads, turns / 4), 1,
-      4096);
+      staysWhole ? 1
+                 : std::min(target.computeUnits * 2048 / threads, turns / 4),
+      1, 4096);
   turns = getTurns(size, *this);
   unroll = parameters.choose(
       "unroll", turns * vector <= heldElements ? turns : 16 / vector, 1, 128);

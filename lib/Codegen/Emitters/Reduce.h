@@ -20,8 +20,10 @@ struct ReductionSize {
                                           Parameters &parameters);
 
   int64_t results, steps;
-  /// The widest vector of any input.
+  /// The widest vector of the largest input.
   int64_t maxVector;
+  /// At most how many buffers a launch binds if the folds are split.
+  int64_t splitBuffers = 0;
 };
 
 struct ReductionLayout {

@@ -11,7 +11,7 @@ using namespace tuff;
 
 std::unique_ptr<Fold> Fold::get(Operation *op) {
   for (auto *getFamilyFold :
-       {getReductionFold, getPoolingFold, getConvolutionFold}) {
+       {getReductionFold, getPoolingFold, getConvolutionFold, getProductFold}) {
     if (std::unique_ptr<Fold> fold = getFamilyFold(op)) {
       // A family gives the periods of the trailing axes alone.
       size_t rank = getShape(op->getResult(0)).size();
@@ -21,6 +21,14 @@ std::unique_ptr<Fold> Fold::get(Operation *op) {
     }
   }
   return nullptr;
+}
+
+Scalars tuff::chooseState(Elemental &e, Value condition, const Scalars &ifTrue,
+                          const Scalars &ifFalse) {
+  Scalars state;
+  for (auto [a, b] : llvm::zip_equal(ifTrue, ifFalse))
+    state.push_back(e.builder.apply(ScalarOp::Select, condition, a, b));
+  return state;
 }
 
 Scalars tuff::addIf(Elemental &e, const Scalars &state, const Guard &live,

@@ -45,6 +45,8 @@ public:
   virtual const SplittableFold *asSplittable() const { return nullptr; }
 
   mlir::Type element, type;
+  /// How many scalars a state has.
+  int64_t stateSize = 1;
   /// The positions that each result element steps through.
   Shape extents;
   /// For each axis of the result, the period with which elements repeat their
@@ -52,13 +54,15 @@ public:
   Shape periods;
 };
 
-/// A fold over its op's first operand whose steps can be shared among threads.
+/// A fold whose steps can be shared among threads.
 class SplittableFold : public Fold {
 public:
   using Fold::Fold;
 
-  /// The operand's element that a step reads.
-  virtual Index locate(const Index &result, const Index &position) const = 0;
+  /// The first operand's element that a step reads, if there is just one.
+  virtual Index locate(const Index &result, const Index &position) const {
+    llvm_unreachable("this fold is never broadcast back");
+  }
   /// Joins two states, to the same effect in either order.
   virtual Scalars merge(Elemental &e, const Scalars &a,
                         const Scalars &b) const = 0;
@@ -72,6 +76,15 @@ public:
 std::unique_ptr<Fold> getReductionFold(mlir::Operation *op);
 std::unique_ptr<Fold> getPoolingFold(mlir::Operation *op);
 std::unique_ptr<Fold> getConvolutionFold(mlir::Operation *op);
+
+std::unique_ptr<Fold> getProductFold(mlir::Operation *op);
+
+/// The sorted axes that `op` reduces, if it is a reduction.
+std::optional<llvm::SmallVector<int64_t>> getReductionAxes(mlir::Operation *op);
+
+/// One of two states, whole.
+Scalars chooseState(Elemental &e, mlir::Value condition, const Scalars &ifTrue,
+                    const Scalars &ifFalse);
 
 /// Adds `term` to a state that is one sum, if `live` holds.
 Scalars addIf(Elemental &e, const Scalars &state, const Guard &live,

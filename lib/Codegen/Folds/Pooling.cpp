@@ -209,7 +209,9 @@ class MaxPool final : public ForwardPool {
 public:
   explicit MaxPool(PoolingOpInterface op)
       : ForwardPool(op),
-        hasWideIndices(getElementType(op->getResults().back()).isInteger(64)) {}
+        hasWideIndices(getElementType(op->getResults().back()).isInteger(64)) {
+    stateSize = 2;
+  }
 
   Scalars start(Elemental &e, const Index &result) const override {
     return {getLowest(e), getOffset(e, result, windows.getFirstTaps(result))};
@@ -220,16 +222,16 @@ public:
     Visit element = windows.getElement(result, position);
     Value value = e.builder.select(live & element.exists,
                                    e.emit(input, element.index), getLowest(e));
-    return choose(e, e.math.beats(value, state[0]),
-                  {value, getOffset(e, result, position)}, state);
+    return chooseState(e, e.math.beats(value, state[0]),
+                       {value, getOffset(e, result, position)}, state);
   }
 
   Scalars merge(Elemental &e, const Scalars &a,
                 const Scalars &b) const override {
     Value isInOrder = e.builder.apply(ScalarOp::LessS, a[1], b[1]);
-    Scalars earlier = choose(e, isInOrder, a, b),
-            later = choose(e, isInOrder, b, a);
-    return choose(e, e.math.beats(later[0], earlier[0]), later, earlier);
+    Scalars earlier = chooseState(e, isInOrder, a, b),
+            later = chooseState(e, isInOrder, b, a);
+    return chooseState(e, e.math.beats(later[0], earlier[0]), later, earlier);
   }
 
   Scalars finish(Elemental &e, const Scalars &state,
@@ -245,12 +247,6 @@ public:
 private:
   Value getLowest(Elemental &e) const {
     return e.builder.real(-std::numeric_limits<double>::infinity(), type);
-  }
-
-  static Scalars choose(Elemental &e, Value condition, const Scalars &a,
-                        const Scalars &b) {
-    return {e.builder.apply(ScalarOp::Select, condition, a[0], b[0]),
-            e.builder.apply(ScalarOp::Select, condition, a[1], b[1])};
   }
 
   IndexExpr getCorner(Elemental &e, const Index &result) const {

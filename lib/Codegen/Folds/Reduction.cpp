@@ -1,6 +1,6 @@
-//===- Reduction.cpp - Sums and maxima over axes --------------------------===//
+//===- Reduction.cpp - Reductions over axes -------------------------------===//
 //
-// The folds of `sum` and `amax`.
+// The folds of sums, products and extremes, with and without indices.
 //
 //===----------------------------------------------------------------------===//
 
@@ -8,17 +8,19 @@
 
 #include "tuff/Dialect/Ops/Reduction.h"
 
-#include <limits>
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace tuff;
 
 namespace {
-class AxisReduction final : public SplittableFold {
+enum class Combiner : uint8_t { Sum, Product, Maximum, Minimum };
+
+class AxisReduction : public SplittableFold {
 public:
-  AxisReduction(Value input, ArrayRef<int64_t> axes, bool isSum)
-      : SplittableFold(input), input(input), isReduced(getShape(input).size()),
-        isSum(isSum) {
+  AxisReduction(Value input, ArrayRef<int64_t> axes, Combiner combiner)
+      : SplittableFold(input), input(input), combiner(combiner),
+        isReduced(getShape(input).size()) {
     ArrayRef<int64_t> shape = getShape(input);
     for (int64_t axis : axes) {
       isReduced[axis] = true;
@@ -35,17 +37,25 @@ public:
 
   Scalars step(Elemental &e, const Scalars &state, const Index &result,
                const Index &position, const Guard &live) const override {
-    Value element = e.emit(input, locate(result, position));
-    return merge(e, state, {e.builder.select(live, element, getIdentity(e))});
+    return merge(e, state, {read(e, result, position, live)});
   }
 
   Scalars merge(Elemental &e, const Scalars &a,
                 const Scalars &b) const override {
-    return {isSum ? e.builder.apply(ScalarOp::AddF, a[0], b[0])
-                  : e.math.maximum(a[0], b[0])};
+    switch (combiner) {
+    case Combiner::Sum:
+      return {e.math.add(a[0], b[0], element)};
+    case Combiner::Product:
+      return {e.math.mul(a[0], b[0], element)};
+    case Combiner::Maximum:
+      return {e.math.maximum(a[0], b[0], element)};
+    case Combiner::Minimum:
+      return {e.math.minimum(a[0], b[0], element)};
+    }
+    llvm_unreachable("unknown combiner");
   }
 
-  Index locate(const Index &result, const Index &position) const override {
+  Index locate(const Index &result, const Index &position) const final {
     bool keepsAxes = result.size() == isReduced.size();
     const IndexExpr *kept = result.begin(), *reduced = position.begin();
     Index index;
@@ -57,24 +67,98 @@ public:
     return index;
   }
 
-private:
+protected:
+  Value read(Elemental &e, const Index &result, const Index &position,
+             const Guard &live) const {
+    return e.builder.select(live, e.emit(input, locate(result, position)),
+                            getIdentity(e));
+  }
+
   Value getIdentity(Elemental &e) const {
-    return e.builder.real(isSum ? 0 : -std::numeric_limits<double>::infinity(),
-                          type);
+    if (combiner == Combiner::Sum || combiner == Combiner::Product)
+      return e.emitConstant(
+          Scalar(combiner == Combiner::Sum ? 0 : 1).toElement(element));
+    return e.emitConstant((combiner == Combiner::Maximum ? getLowest(element)
+                                                         : getHighest(element))
+                              .toElement(element));
   }
 
   Value input;
+  Combiner combiner;
+
+private:
   SmallVector<bool> isReduced;
-  bool isSum;
+};
+
+/// The state is the best value and its position. The first of equals wins, as
+/// does the first NaN.
+class ExtremeSearch final : public AxisReduction {
+public:
+  ExtremeSearch(Operation *op, ArrayRef<int64_t> axes, Combiner combiner)
+      : AxisReduction(op->getOperand(0), axes, combiner),
+        hasWideIndices(getElementType(op->getResult(1)).isInteger(64)) {
+    stateSize = 2;
+  }
+
+  Scalars start(Elemental &e, const Index &) const override {
+    return {getIdentity(e), e.builder.integer(0)};
+  }
+
+  Scalars step(Elemental &e, const Scalars &state, const Index &result,
+               const Index &position, const Guard &live) const override {
+    Value at = e.builder.emit(position[0]);
+    return mergeInOrder(e, state, {read(e, result, position, live), at});
+  }
+
+  Scalars merge(Elemental &e, const Scalars &a,
+                const Scalars &b) const override {
+    Value isInOrder = e.builder.apply(ScalarOp::LessS, a[1], b[1]);
+    return mergeInOrder(e, chooseState(e, isInOrder, a, b),
+                        chooseState(e, isInOrder, b, a));
+  }
+
+  Scalars finish(Elemental &e, const Scalars &state,
+                 const Index &) const override {
+    return {state[0], hasWideIndices
+                          ? e.builder.apply(ScalarOp::ExtendU, state[1])
+                          : state[1]};
+  }
+
+private:
+  Scalars mergeInOrder(Elemental &e, const Scalars &earlier,
+                       const Scalars &later) const {
+    Value wins = combiner == Combiner::Maximum
+                     ? e.math.less(earlier[0], later[0], element)
+                     : e.math.less(later[0], earlier[0], element);
+    if (isa<FloatType>(element))
+      wins = e.builder.apply(
+          ScalarOp::Select, e.math.isNan(earlier[0]), e.builder.boolean(false),
+          e.builder.apply(ScalarOp::Or, wins, e.math.isNan(later[0])));
+    return chooseState(e, wins, later, earlier);
+  }
+
+  bool hasWideIndices;
 };
 } // namespace
 
+std::optional<SmallVector<int64_t>> tuff::getReductionAxes(Operation *op) {
+  return TypeSwitch<Operation *, std::optional<SmallVector<int64_t>>>(op)
+      .Case<SumOp, ProdOp, AmaxOp, AminOp>(
+          [](auto reduction) { return reduction.getAxes(); })
+      .Case<MaxWithIndicesOp, MinWithIndicesOp>(
+          [](auto search) { return SmallVector<int64_t>{search.getAxis()}; })
+      .Default(std::nullopt);
+}
+
 std::unique_ptr<Fold> tuff::getReductionFold(Operation *op) {
-  if (auto sum = dyn_cast<SumOp>(op))
-    return std::make_unique<AxisReduction>(op->getOperand(0), sum.getAxes(),
-                                           /*isSum=*/true);
-  if (auto amax = dyn_cast<AmaxOp>(op))
-    return std::make_unique<AxisReduction>(op->getOperand(0), amax.getAxes(),
-                                           /*isSum=*/false);
-  return nullptr;
+  std::optional<SmallVector<int64_t>> axes = getReductionAxes(op);
+  if (!axes)
+    return nullptr;
+  Combiner combiner =
+      isa<AmaxOp, MaxWithIndicesOp>(op) ? Combiner::Maximum : Combiner::Minimum;
+  if (isa<SumOp, ProdOp>(op))
+    combiner = isa<SumOp>(op) ? Combiner::Sum : Combiner::Product;
+  if (op->getNumResults() == 2)
+    return std::make_unique<ExtremeSearch>(op, *axes, combiner);
+  return std::make_unique<AxisReduction>(op->getOperand(0), *axes, combiner);
 }

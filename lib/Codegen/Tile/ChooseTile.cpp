@@ -43,21 +43,28 @@ static double estimateTime(const Candidate &tile, const ProductSize &size,
          tile.speed;
 }
 
-ContractionTile ContractionTile::choose(const ProductSize &size,
+ContractionTile ContractionTile::choose(const ProductSize &size, Type element,
                                         const TargetInfo &target,
                                         Parameters &parameters) {
+  // Sums of 64 bits take twice the registers, so only the smallest blocks fit.
+  bool isWide = element.getIntOrFloatBitWidth() == 64;
   const Candidate *best = llvm::min_element(
-      kCandidates, [&](const Candidate &a, const Candidate &b) {
+      ArrayRef(kCandidates).take_back(isWide ? 2 : std::size(kCandidates)),
+      [&](const Candidate &a, const Candidate &b) {
         return estimateTime(a, size, target) < estimateTime(b, size, target);
       });
   Shape block = parameters.chooseList(
-      "tile", {best->rows, best->columns, chooseDepth(size.depth)}, 1, 512);
+      "tile",
+      {best->rows, best->columns,
+       std::min<int64_t>(chooseDepth(size.depth), isWide ? 8 : 16)},
+      1, 512);
   Shape thread =
       parameters.chooseList("thread",
                             {std::min(best->threadRows, block[0]),
                              std::min(best->threadColumns, block[1])},
                             4, 16);
   ContractionTile tile{block[0], block[1], block[2], thread[0], thread[1]};
+  tile.element = element;
   auto isPowerOfTwo = [](int64_t value) { return llvm::isPowerOf2_64(value); };
   if (!parameters.require(llvm::all_of(block, isPowerOfTwo) &&
                               llvm::all_of(thread, isPowerOfTwo),

@@ -9,9 +9,9 @@
 #ifndef TUFF_LIB_CODEGEN_TILE_CONTRACTION_H
 #define TUFF_LIB_CODEGEN_TILE_CONTRACTION_H
 
+#include "Elemental.h"
 #include "Parameters.h"
 
-#include "tuff/Kernel/KernelBuilder.h"
 #include "tuff/Target/TargetInfo.h"
 
 namespace tuff {
@@ -22,7 +22,7 @@ struct ProductSize {
 };
 
 struct ContractionTile {
-  static ContractionTile choose(const ProductSize &size,
+  static ContractionTile choose(const ProductSize &size, mlir::Type element,
                                 const TargetInfo &target,
                                 Parameters &parameters);
 
@@ -38,6 +38,7 @@ struct ContractionTile {
   int64_t buffers;
   /// How many threads with consecutive ids lie along the rows.
   int64_t lanes;
+  mlir::Type element;
 };
 
 /// An operand element, which counts as zero unless `exists` holds.
@@ -46,15 +47,28 @@ struct MaskedElement {
   Guard exists;
 };
 
+/// Which elements of an operand a thread loads together.
+enum class OperandLayout : uint8_t {
+  /// Neighbouring lines, as a vector.
+  Neighbours,
+  /// Lines far apart, so that neighbouring threads' scalar accesses coalesce.
+  Spread,
+  /// A vector of depths from each of several neighbouring lines.
+  AlongDepth,
+};
+
+/// The layout for an operand that is contiguous over runs of `lines` lines.
+inline OperandLayout getLayoutAlongLines(int64_t lines) {
+  return lines % 4 == 0 ? OperandLayout::Neighbours : OperandLayout::Spread;
+}
+
 struct TileOperand {
   /// Gives the element in `line`, a row or column of the tile, at `depth`
   /// within `step`. In lines past the matrix's edge, any value will do.
   llvm::function_ref<MaskedElement(IndexExpr line, IndexExpr step,
                                    IndexExpr depth)>
       read;
-  /// Whether a thread takes four neighbouring lines, which suits vector
-  /// accesses; or four far apart, so that scalar accesses coalesce.
-  bool takesNeighbours;
+  OperandLayout layout;
 };
 
 struct TileSum {
@@ -63,7 +77,7 @@ struct TileSum {
 };
 
 /// Runs `steps` steps, and returns this thread's sums.
-llvm::SmallVector<TileSum> emitContraction(KernelBuilder &builder,
+llvm::SmallVector<TileSum> emitContraction(Elemental &e,
                                            const ContractionTile &tile,
                                            const TileOperand &lhs,
                                            const TileOperand &rhs,

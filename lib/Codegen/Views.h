@@ -1,0 +1,36 @@
+//===- Views.h - Ops that only move elements ------------------------------===//
+//
+// Each element of a view's result is one element of an operand. Where that is
+// follows from the index alone, or from a comparison or an index tensor.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TUFF_LIB_CODEGEN_VIEWS_H
+#define TUFF_LIB_CODEGEN_VIEWS_H
+
+#include "Elemental.h"
+
+namespace tuff {
+
+/// Whether `op` reads its one operand through a fixed map of indices.
+bool isIndexMap(mlir::Operation *op);
+
+/// Where such an op reads for the result's element at `index`.
+Index mapIndex(IndexContext &context, mlir::Operation *op, const Index &index);
+
+/// Whether `op` is an index map, or picks among operands, or gathers.
+bool isView(mlir::Operation *op);
+
+Scalars emitView(Elemental &e, mlir::Operation *op,
+                 llvm::ArrayRef<Index> indices);
+
+/// The axis of `tensor`, a value in a fusion, along which the largest input
+/// behind it lies contiguously, as far as index maps and pointwise ops tell.
+/// Inputs that are contiguous along `expected` are passed over.
+std::optional<size_t>
+findContiguousAxis(mlir::Value tensor,
+                   std::optional<size_t> expected = std::nullopt);
+
+} // namespace tuff
+
+#endif // TUFF_LIB_CODEGEN_VIEWS_H
