@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import torch
 
+from rows import Operand, Row
 from tuff import _native
-from workloads import I32, Operand, Row
 
 
 class Machine:
@@ -44,18 +44,19 @@ class Machine:
     def make_inputs(self, row: Row) -> list[torch.Tensor]:
         """Returns seeded inputs as PyTorch takes them, so with i64 indices."""
         generator = torch.Generator(self.torch_device).manual_seed(0)
-        inputs = [
-            torch.randn(
-                operand.shape,
-                dtype=operand.dtype,
-                device=self.torch_device,
-                generator=generator,
+        inputs: list[torch.Tensor] = []
+        for operand in row.inputs:
+            if row.find_indices and not operand.dtype.is_floating_point:
+                inputs.append(row.find_indices(inputs[-1]))
+                continue
+            inputs.append(
+                torch.randn(
+                    operand.shape,
+                    dtype=operand.dtype,
+                    device=self.torch_device,
+                    generator=generator,
+                )
             )
-            for operand in row.inputs
-            if operand.dtype != I32
-        ]
-        if row.find_indices:
-            inputs.append(row.find_indices(inputs[-1]))
         return inputs
 
 

@@ -18,15 +18,16 @@ import torch
 
 import report
 from harness import Machine, describe_failure
+from rows import Row
 from torch_side import time_best_layout
 from tuff import _native
 from tuff_side import HostMemory, Workspace, compile_row
-from workloads import Row, Workloads
+from workloads import Workloads
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--suite", choices=["memory", "conv_transpose"])
+    parser.add_argument("--suite", choices=["memory", "conv_transpose", "contraction"])
     parser.add_argument(
         "--rows",
         metavar="PATTERN",

@@ -15,9 +15,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from harness import Machine, describe_failure
+from rows import Row
 from tuff import Error, _native
 from tuff_side import HostMemory, MismatchError, Workspace, compile_row
-from workloads import Row, Workloads
+from workloads import Workloads
 
 # NVIDIA's name for the statistic, and AMD's.
 _REGISTERS = re.compile(r"register count|^vgprs$", re.IGNORECASE)

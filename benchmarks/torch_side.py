@@ -10,7 +10,7 @@ from typing import Any
 import torch
 
 from harness import Machine
-from workloads import Row
+from rows import Row
 
 # As in the runtime's own timing.
 _REPLAY_SECONDS = 2e-3
@@ -23,7 +23,8 @@ _CHANNELS_LAST = {4: torch.channels_last, 5: torch.channels_last_3d}
 def compute_expected(row: Row, inputs: Sequence[torch.Tensor]) -> list[torch.Tensor]:
     """Computes in f64, so that a check sees Tuff's rounding alone."""
     torch.backends.cudnn.benchmark = False
-    results = row.peer(*(x.double() if x.is_floating_point() else x for x in inputs))
+    function = row.oracle or row.peer
+    results = function(*(x.double() if x.is_floating_point() else x for x in inputs))
     return [
         result.float() if result.is_floating_point() else result.int()
         for result in (results if isinstance(results, tuple) else [results])

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import torch
 
 from harness import Machine
+from rows import F16, F32, I32, I64, Operand, Row
 from torch_side import compute_expected
 from tuff import _native
-from workloads import F16, F32, I32, Operand, Row
 
 # An element may be off by this share of its own size plus the result's typical
 # size. For f16 that is two roundings; for f32, those of a long sum.
-_TOLERANCES = {F32: 1e-4, F16: 2e-3, I32: 0.0}
+_TOLERANCES = {F32: 1e-4, F16: 2e-3, I32: 0.0, I64: 0.0}
 
 
 class MismatchError(Exception):

@@ -1,80 +1,13 @@
-"""The rows of the benchmarks: each is one op, as Tuff source and as PyTorch."""
+"""The benchmarks' tables, and their rows of pooling, activations and upsampling."""
 
-import dataclasses
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import torch
 import torch.nn.functional as F
 
-type Shape = tuple[int, ...]
-
-F32, F16, I32 = torch.float32, torch.float16, torch.int32
-_ELEMENTS = {F32: "f32", F16: "f16", I32: "i32"}
-
-
-@dataclass(frozen=True)
-class Operand:
-    """An input or output of an op, as Tuff types it."""
-
-    shape: Shape
-    dtype: torch.dtype
-    # False for the input from which a backward op takes only the shape.
-    needed: bool = True
-
-    @property
-    def size(self) -> int:
-        return math.prod(self.shape) * self.dtype.itemsize
-
-    def __str__(self) -> str:
-        return f"tensor<{'x'.join([*map(str, self.shape), _ELEMENTS[self.dtype]])}>"
-
-
-@dataclass(frozen=True)
-class Row:
-    name: str
-    op: str
-    clauses: str
-    inputs: Sequence[Operand]
-    outputs: Sequence[Operand]
-    # The same op in PyTorch.
-    peer: Callable[..., Any]
-    # Computes the last input, if it holds indices, from the one before it.
-    find_indices: Callable[[torch.Tensor], torch.Tensor] | None = None
-    # Zero for an op that is bound by bandwidth.
-    flops: int = 0
-    # Whether the row is shown beside its suite, outside the geometric mean.
-    extra: bool = False
-
-    @property
-    def necessary_bytes(self) -> int:
-        return sum(o.size for o in (*self.inputs, *self.outputs) if o.needed)
-
-    def source(self, schedule: str = "default") -> str:
-        """Returns the program, with `schedule` pinned unless it is "default"."""
-        pin = f"{{tuff.schedule = #tuff.schedule<{schedule}>}}"
-        names = [f"%in{index}" for index in range(len(self.inputs))]
-        arguments = [f"{n}: {t}" for n, t in zip(names, self.inputs, strict=True)]
-        results = ", ".join(f"%out{index}" for index in range(len(self.outputs)))
-        output_types = ", ".join(map(str, self.outputs))
-        return (
-            f"func.func @main({', '.join(arguments)}) -> ({output_types}) {{\n"
-            f"  {results} = tuff.{self.op} {', '.join(names)} {self.clauses}"
-            f" {'' if schedule == 'default' else pin}\n"
-            f"      : ({', '.join(map(str, self.inputs))}) -> ({output_types})\n"
-            f"  return {results} : {output_types}\n"
-            "}\n"
-        )
-
-
-@dataclass(frozen=True)
-class Table:
-    suite: str
-    title: str
-    rows: Sequence[Row]
-
+import general
+from rows import F16, F32, I32, Operand, Row, Shape, Table, beside
 
 # Every pooling row with a fixed window has kernel 3, stride 2 and padding 1.
 _WINDOW = ([3, 3], [2, 2], [1, 1])
@@ -197,10 +130,6 @@ def _conv_transpose(
     )
 
 
-def _beside(*rows: Row) -> list[Row]:
-    return [dataclasses.replace(row, extra=True) for row in rows]
-
-
 class Workloads:
     """All the rows: at full size, or shrunk to what a CPU runs at once."""
 
@@ -218,6 +147,15 @@ class Workloads:
         )
         self.tables = [
             Table("memory", "Suite `memory`", self._memory()),
+            Table(
+                "memory", "Suite `memory`, general ops", general.streaming(self._shape)
+            ),
+            Table("memory", "Suite `memory`, sorting", general.sorting(self._shape)),
+            Table(
+                "contraction",
+                "Suite `contraction`, true f32",
+                general.contractions(self._shape),
+            ),
             Table(
                 "conv_transpose",
                 "Suite `conv_transpose`, true f32",
@@ -248,7 +186,7 @@ class Workloads:
             _gelu("gelu", matrix),
             _softmax("softmax_last", matrix, 1),
             _softmax("softmax_first", matrix, 0),
-            *_beside(
+            *beside(
                 *_max_pool("_odd", odd),
                 *_avg_pool("_odd", odd),
                 _adaptive_pool("adaptive_pool_odd", shape(64, 255, 57, 55), 7),
@@ -274,7 +212,7 @@ class Workloads:
             ),
             row("depthwise", (16, 64, 64, 64), (64, 1, 4, 4), **double, depthwise=True),
             row("3d", (2, 64, 32, 32, 32), (64, 32, 2, 2, 2), stride=2),
-            *_beside(
+            *beside(
                 row("dcgan_odd", (100, 250, 7, 9), (250, 125, 4, 4), **double),
                 row("decoder_odd", (15, 67, 61, 63), (67, 59, 3, 3), **double),
                 row("vocoder", (8, 256, 2048), (256, 128, 16), stride=8, padding=4),
