@@ -6,6 +6,7 @@ tuff_add_part(TuffCodegen
   Emitters/Row.cpp
   Folds/Convolution.cpp Folds/Fold.cpp Folds/Pooling.cpp Folds/Reduction.cpp
   Folds/WindowAxis.cpp
+  Math/Bitcast.cpp
   Math/Circular.cpp
   Math/Convert.cpp
   Math/Division.cpp

@@ -6,12 +6,14 @@
 
 #include "Pointwise.h"
 
+#include "Bitcast.h"
 #include "Elemental.h"
 #include "Functions.h"
 #include "Integers.h"
 
 #include "tuff/Dialect/Ops/Activation.h"
 #include "tuff/Dialect/Ops/Elementwise.h"
+#include "tuff/Dialect/Ops/Shape.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -230,6 +232,11 @@ static void listIntegerRules(Rules &rules) {
 ScalarRule tuff::getScalarRule(Operation *op) {
   if (!op->hasTrait<Pointwise>() && !isa<PreluOp>(op))
     return {};
+  if (isa<BitcastOp>(op))
+    return [op](Elemental &e, ArrayRef<Value> x) {
+      return emitBitcast(e.math, x[0], getElementType(op->getOperand(0)),
+                         getElementType(op->getResult(0)));
+    };
   Rules rules(op, getElementType(op->getOperand(0)));
   listCommonRules(rules);
   if (rules.element.isFloat())
