@@ -7,7 +7,9 @@
 // CHECK-NEXT: %[[SHIFTED:.*]] = tuff.sub %[[X]], %[[MAX]]
 // CHECK-NEXT: %[[EXP:.*]] = tuff.exp %[[SHIFTED]]
 // CHECK-NEXT: %[[SUM:.*]] = tuff.sum %[[EXP]]
-// CHECK-NEXT: %[[Y:.*]] = tuff.div %[[EXP]], %[[SUM]]
+// CHECK-NEXT: %[[ONE:.*]] = tuff.constant dense<1.0
+// CHECK-NEXT: %[[SCALE:.*]] = tuff.div %[[ONE]], %[[SUM]]
+// CHECK-NEXT: %[[Y:.*]] = tuff.mul %[[EXP]], %[[SCALE]]
 // CHECK-NEXT: tuff.cast %[[Y]] : (tensor<4x8xf32>) -> tensor<4x8xf16>
 
 // FUSED:     tuff_kernel.fusion(%arg0) {label = "softmax"}
