@@ -23,14 +23,18 @@ set(families
   Matmul
   Normalization
   Patches
+  LinearAlgebra
+  Loss
   Pooling
   Rearrange
   Random
+  Quantization
   Reduction
   Resample
   Shape
   Sort
   Statistics
+  Signal
 )
 
 foreach(family ${families})
@@ -50,7 +54,11 @@ tuff_add_part(TuffDialect
   Ops/Interpolate.cpp
   Ops/PoolingComposites.cpp
   Sampling.cpp
+  Fourier.cpp
+  NarrowFormats.cpp
+  Ops/Factorizations.cpp
   Scalar.cpp
+  ScaleGrid.cpp
   ShapeRules.cpp
   Syntax.cpp
   Tensor.cpp

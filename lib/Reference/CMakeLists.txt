@@ -12,6 +12,7 @@ tuff_add_families(TuffReference
   Elementwise
   Indexing
   Matmul
+  Loss
   Pooling
   Random
   Reduction

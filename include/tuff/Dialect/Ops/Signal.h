@@ -1,0 +1,15 @@
+//===- Signal.h - Fourier transforms and windows --------------------------===//
+//
+// Declares the ops that Signal.td defines and documents.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TUFF_DIALECT_OPS_SIGNAL_H
+#define TUFF_DIALECT_OPS_SIGNAL_H
+
+#include "tuff/Dialect/OpBase.h"
+
+#define GET_OP_CLASSES
+#include "tuff/Dialect/Ops/Signal.h.inc"
+
+#endif // TUFF_DIALECT_OPS_SIGNAL_H
