@@ -8,7 +8,7 @@ from test_cases import CASES, PATH
 
 pytestmark = [
     pytest.mark.skipif(not PATH.exists(), reason=f"{PATH} is absent"),
-    pytest.mark.usefixtures("leg"),
+    pytest.mark.usefixtures("everywhere"),
 ]
 
 DTYPES = {"f32": np.float32, "i32": np.int32, "i8": np.int8}
