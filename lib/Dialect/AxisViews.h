@@ -1,7 +1,7 @@
 //===- AxisViews.h - Views around one axis --------------------------------===//
 //
-// Merging the axes before and after the one that a decomposition works on lets it
-// add axes of its own, even to a tensor of the highest rank.
+// Merging the axes before and after the one that a decomposition works on lets
+// it add axes of its own, even to a tensor of the highest rank.
 //
 //===----------------------------------------------------------------------===//
 

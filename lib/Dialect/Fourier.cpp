@@ -1,9 +1,9 @@
 //===- Fourier.cpp - The fast Fourier transform as tensor ops -------------===//
 //
-// Cooley and Tukey's method splits a length into small factors, each of which is
-// one product with a constant matrix. What is left without a small factor becomes
-// a convolution at a power of two, by Bluestein's method. The tables are computed
-// in f64 from exact integer phases.
+// Cooley and Tukey's method splits a length into small factors, each of which
+// is one product with a constant matrix. What is left without a small factor
+// becomes a convolution at a power of two, by Bluestein's method. The tables
+// are computed in f64 from exact integer phases.
 //
 //===----------------------------------------------------------------------===//
 
@@ -48,8 +48,8 @@ static Tensor multiply(const Tensor &z, const Tensor &w) {
   return z * w.narrow(-1, 0, 1) + z.flip(-1) * (w.narrow(-1, 1, 1) * signs);
 }
 
-/// Transforms along the axis before the pairs. The matrix has a row for the real
-/// part of each sample, and one for its imaginary part.
+/// Transforms along the axis before the pairs. The matrix has a row for the
+/// real part of each sample, and one for its imaginary part.
 static Tensor transformDirectly(const Tensor &z, int64_t sign) {
   int64_t n = z.size(-2);
   Tensor matrix = tabulate(z, 2 * n * n, [&](int64_t i) {
@@ -115,4 +115,3 @@ Tensor tuff::computeFourierTransform(const Tensor &z, Direction direction) {
       return transformByFactor(z, radix, direction);
   return transformByConvolution(z, static_cast<int64_t>(direction));
 }
-

@@ -1,7 +1,7 @@
 //===- NarrowFormats.cpp - The formats of codes and scales ----------------===//
 //
-// A normal narrow float is the leading bits of an f32 with another exponent bias,
-// and a subnormal one counts steps of a fixed size.
+// A normal narrow float is the leading bits of an f32 with another exponent
+// bias, and a subnormal one counts steps of a fixed size.
 //
 //===----------------------------------------------------------------------===//
 
@@ -65,7 +65,8 @@ static int getMagnitudeMask(const NarrowFormat &format) {
   return (1 << (format.bits - (format.kind == Kind::Float ? 1 : 0))) - 1;
 }
 
-/// Returns by how much the bits of an f32 exceed a code that is aligned to them.
+/// Returns by how much the bits of an f32 exceed a code that is aligned to
+/// them.
 static int getBiasGap(const NarrowFormat &format) {
   return (format.minExponent - kF32MinExponent) << kF32MantissaBits;
 }
@@ -121,8 +122,8 @@ Tensor NarrowFormat::decode(const Tensor &codes) const {
     values = where(size == mask, NAN, values);
   if (specials == Specials::InfinityAndNan) {
     int infinity = mask >> mantissaBits << mantissaBits;
-    values = where(size > infinity, NAN,
-                   where(size == infinity, INFINITY, values));
+    values =
+        where(size > infinity, NAN, where(size == infinity, INFINITY, values));
   }
   return kind == Kind::Float ? where(codes > mask, -values, values) : values;
 }
@@ -162,4 +163,3 @@ Tensor tuff::unpackCodes(const Tensor &words, int64_t dim, int bits,
                           : (wide >> start) & ((1 << bits) - 1);
   return restoreAxes(codes.flatten(1, 2), words.shape(), dim);
 }
-

@@ -92,11 +92,11 @@ Tensor ScaleGrid::mean(const Tensor &x) const {
   const TensorBuilder &b = x.builder();
   Tensor grid = wholeAxes.empty() ? x : x.mean(wholeAxes, Keep);
   for (auto [dim, length] : blockedAxes) {
-    Tensor start = b.iota({counts[dim], 1}, 0, b.indexType(shape[dim])) * length;
+    Tensor start =
+        b.iota({counts[dim], 1}, 0, b.indexType(shape[dim])) * length;
     Tensor members = (shape[dim] - start).minimum(length).castLike(x);
     grid = restoreAxes(splitAxis(grid, dim, length).sum(2) / members,
                        grid.shape(), dim);
   }
   return grid.reshape(parameterShape);
 }
-

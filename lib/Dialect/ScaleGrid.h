@@ -1,7 +1,7 @@
 //===- ScaleGrid.h - Which elements share a scale -------------------------===//
 //
-// Whole tensors, channels and blocks are all one thing: a grid of rectangles, of
-// which the last along an axis may be short.
+// Whole tensors, channels and blocks are all one thing: a grid of rectangles,
+// of which the last along an axis may be short.
 //
 //===----------------------------------------------------------------------===//
 

@@ -62,7 +62,8 @@ static Tensor getColumnNumbers(const Tensor &x) {
 }
 
 static Tensor takeUpper(const Tensor &x, int64_t rows) {
-  return where(getRowNumbers(x) <= getColumnNumbers(x), x, 0).narrow(1, 0, rows);
+  return where(getRowNumbers(x) <= getColumnNumbers(x), x, 0)
+      .narrow(1, 0, rows);
 }
 
 /// Gives `factors` the batch axes of the results of `op`.
@@ -176,8 +177,8 @@ Decomposition QrOp::decompose(OpBuilder &builder) {
     a = reflections.emplace_back(chooseReflection(a, k)).apply(a);
 
   int64_t inner = b(getQ()).size(-1);
-  Tensor q = (getRowNumbers(a) ==
-              b.iota({a.size(0), 1, inner}, 2, b.i32())).castLike(a);
+  Tensor q = (getRowNumbers(a) == b.iota({a.size(0), 1, inner}, 2, b.i32()))
+                 .castLike(a);
   for (const Reflection &reflection : llvm::reverse(reflections))
     q = reflection.apply(q);
   return replaceFactors(*this, {q, takeUpper(a, inner)});

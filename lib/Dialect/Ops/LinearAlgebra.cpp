@@ -191,8 +191,8 @@ Decomposition DiagOp::decompose(OpBuilder &builder) {
   int64_t offset = getDiagonal();
   if (x.rank() == 2)
     return replaceResults(*this, {takeDiagonal(x, offset)});
-  Tensor byColumn = x.padDim(0, std::max<int64_t>(offset, 0),
-                             std::max<int64_t>(-offset, 0));
+  Tensor byColumn =
+      x.padDim(0, std::max<int64_t>(offset, 0), std::max<int64_t>(-offset, 0));
   Tensor position = b.arange(byColumn.size(0), b.i32());
   return replaceResults(
       *this, {where(position - position.unsqueeze(1) == offset, byColumn, 0)});
@@ -239,7 +239,10 @@ static Tensor computeNorm(const Tensor &x, double order, const Dims &dims) {
     return (x != 0).castLike(x).sum(dims, Keep);
   if (std::isinf(order))
     return order > 0 ? x.abs().amax(dims, Keep) : x.abs().amin(dims, Keep);
-  return x.abs().combine("pow", order).sum(dims, Keep).combine("pow", 1 / order);
+  return x.abs()
+      .combine("pow", order)
+      .sum(dims, Keep)
+      .combine("pow", 1 / order);
 }
 
 static Tensor normalize(const Tensor &x, double order, const Dims &dims,
@@ -258,7 +261,8 @@ FailureOr<TensorTypes> VectorNormOp::computeResultTypes() {
 Decomposition VectorNormOp::decompose(OpBuilder &builder) {
   Tensor x = TensorBuilder(builder, getLoc())(getX()).widen();
   return replaceResults(
-      *this, {computeNorm(x, getOrd(), getDim()).reshape(getType().getShape())});
+      *this,
+      {computeNorm(x, getOrd(), getDim()).reshape(getType().getShape())});
 }
 
 FailureOr<TensorTypes> NormalizeOp::computeResultTypes() {

@@ -1,8 +1,9 @@
 //===- Loss.cpp - Loss functions ------------------------------------------===//
 //
-// A CTC path walks through states, which are a target's labels with a blank before,
-// between and after them. ctc_alpha adds up the paths from the start. Those to the
-// end are the same sum with each sample's time and states reversed.
+// A CTC path walks through states, which are a target's labels with a blank
+// before, between and after them. ctc_alpha adds up the paths from the start.
+// Those to the end are the same sum with each sample's time and states
+// reversed.
 //
 //===----------------------------------------------------------------------===//
 
@@ -69,8 +70,8 @@ static FailureOr<RankedTensorType> computeLossType(OpTy op) {
              << "expects " << name << " of shape " << formatShape({batch})
              << ", but got " << formatShape(given);
   }
-  return input.clone(isBatched && op.getReduction() == "none" ? shape.slice(1, 1)
-                                                              : Ints());
+  return input.clone(
+      isBatched && op.getReduction() == "none" ? shape.slice(1, 1) : Ints());
 }
 
 namespace {
@@ -81,8 +82,7 @@ public:
   template <typename OpTy>
   CtcLattice(OpTy op, const TensorBuilder &b) : b(b) {
     Tensor input = b(op.getLogProbs()).widen();
-    logProbs =
-        input.rank() == 2 ? input.unsqueeze(0) : input.transpose(0, 1);
+    logProbs = input.rank() == 2 ? input.unsqueeze(0) : input.transpose(0, 1);
     batch = logProbs.size(0);
     time = logProbs.size(1);
     inputLength = readLengths(op.getInputLengths());
@@ -108,9 +108,9 @@ public:
                  where(inputLength == 0, 0, losses));
   }
 
-  /// Returns the share of the paths that take each class at each step. The paths
-  /// of one step add up to the likelihood, but dividing by their own sum cancels
-  /// the rounding errors that they share.
+  /// Returns the share of the paths that take each class at each step. The
+  /// paths of one step add up to the likelihood, but dividing by their own sum
+  /// cancels the rounding errors that they share.
   Tensor getClassShares() const {
     Tensor step = b.iota({batch, time, states}, 1, b.i32());
     Tensor state = b.iota({batch, time, states}, 2, b.i32());
@@ -168,7 +168,8 @@ private:
     if (!isPadded)
       position = position + targetLength.cumsum(0) - targetLength;
     Tensor rows = targets.unsqueeze(-2).expand({batch, 1, given});
-    classes = where(isLabel, rows.gather(2, where(isLabel, position, 0)), blank);
+    classes =
+        where(isLabel, rows.gather(2, where(isLabel, position, 0)), blank);
   }
 
   /// A path may skip the blank between two labels that differ.
@@ -200,9 +201,10 @@ Decomposition CtcLossOp::decompose(OpBuilder &builder) {
     losses = where(losses == INFINITY, 0, losses);
   if (getReduction() == "none")
     return replaceResults(*this, {losses.reshape(getType().getShape())});
-  return replaceResults(*this, {getReduction() == "sum"
-                                    ? losses.sum()
-                                    : (losses / lattice.getLabelCounts()).mean()});
+  return replaceResults(*this,
+                        {getReduction() == "sum"
+                             ? losses.sum()
+                             : (losses / lattice.getLabelCounts()).mean()});
 }
 
 FailureOr<TensorTypes> CtcLossBackwardOp::computeResultTypes() {
@@ -233,9 +235,9 @@ Decomposition CtcLossBackwardOp::decompose(OpBuilder &builder) {
   Tensor isLive = lattice.isWithinLength();
   if (getZeroInfinity())
     isLive = isLive && losses != INFINITY;
-  return replaceResults(
-      *this,
-      {where(isLive, gradient, 0).transpose(0, 1).reshape(getType().getShape())});
+  return replaceResults(*this, {where(isLive, gradient, 0)
+                                    .transpose(0, 1)
+                                    .reshape(getType().getShape())});
 }
 
 #define GET_OP_CLASSES

@@ -1,7 +1,7 @@
 //===- Quantization.cpp - Quantization ------------------------------------===//
 //
-// quantize_dynamic shares its three steps with the ops that do one each, so each
-// step is a template over the op whose clauses it reads.
+// quantize_dynamic shares its three steps with the ops that do one each, so
+// each step is a template over the op whose clauses it reads.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,12 +17,13 @@
 using namespace mlir;
 using namespace tuff;
 
-/// Divides f32 to the nearest, where a device may be 2.5 ULP off: enough to move
-/// a half, or a zero point that is truncated. Halves of 12 bits multiply
+/// Divides f32 to the nearest, where a device may be 2.5 ULP off: enough to
+/// move a half, or a zero point that is truncated. Halves of 12 bits multiply
 /// exactly, which gives the remainder of the device's quotient.
 static Tensor divideExactly(const Tensor &dividend, const Tensor &divisor) {
   auto split = [](const Tensor &x) {
-    Tensor high = (x.bitcast(x.builder().i32()) & -4096).bitcast(x.elementType());
+    Tensor high =
+        (x.bitcast(x.builder().i32()) & -4096).bitcast(x.elementType());
     return std::pair(high, x - high);
   };
   Tensor quotient = dividend / divisor;
@@ -106,7 +107,8 @@ static LogicalResult checkPacking(OpTy op) {
   if (getWordBits(op) == 0)
     return success();
   if (input.getRank() == 0)
-    return op.emitOpError() << "expects an axis to pack along, but got " << input;
+    return op.emitOpError()
+           << "expects an axis to pack along, but got " << input;
   return checkDim(op, input, op.getPackedDim(), "packed_dim");
 }
 
@@ -150,8 +152,8 @@ template <typename OpTy>
 static Tensors calibrate(OpTy op, const Tensor &x) {
   ScaleGrid grid = getGrid(op, x.shape());
   if (x.numel() == 0)
-    return Tensors(2, x.builder().full(grid.getParameterShape(), 0,
-                                       x.elementType()));
+    return Tensors(
+        2, x.builder().full(grid.getParameterShape(), 0, x.elementType()));
   if (op.getMethod() == "min_max")
     return {-grid.amax(-x), grid.amax(x)};
   Tensor mean = grid.mean(x.abs());
@@ -349,12 +351,11 @@ static LogicalResult unpackExtent(DequantizeOp op, int64_t &extent) {
   std::optional<int64_t> size = op.getPackedSize();
   int64_t perWord = getCodesPerWord(op);
   int64_t most = ShapedType::isDynamic(extent) ? extent : extent * perWord;
-  if (size && (*size < 0 ||
-               !mayEqual(llvm::divideCeilSigned(*size, perWord), extent)))
-    return op.emitOpError()
-           << "expects packed_size to end in the last word of "
-           << op.getInput().getType() << ", with " << perWord
-           << " codes in each, but got " << *size;
+  if (size &&
+      (*size < 0 || !mayEqual(llvm::divideCeilSigned(*size, perWord), extent)))
+    return op.emitOpError() << "expects packed_size to end in the last word of "
+                            << op.getInput().getType() << ", with " << perWord
+                            << " codes in each, but got " << *size;
   extent = size.value_or(most);
   return success();
 }

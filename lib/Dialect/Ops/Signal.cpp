@@ -63,8 +63,9 @@ static FailureOr<TensorTypes> computeTransformTypes(OpTy op, RealSide side) {
   SmallVector<int64_t> shape(input.getShape());
   int64_t &extent = shape[normalizeDim(op.getDim(), input.getRank())];
   if (op.getN() || !ShapedType::isDynamic(extent)) {
-    int64_t n =
-        op.getN() ? *op.getN() : (side == RealSide::Result ? 2 * (extent - 1) : extent);
+    int64_t n = op.getN()
+                    ? *op.getN()
+                    : (side == RealSide::Result ? 2 * (extent - 1) : extent);
     if (failed(checkLength(op, "n", n, 1)))
       return failure();
     extent = side == RealSide::Input ? n / 2 + 1 : n;
@@ -156,9 +157,9 @@ FailureOr<TensorTypes> IrfftOp::computeResultTypes() {
 
 Decomposition IrfftOp::decompose(OpBuilder &builder) {
   TensorBuilder b(builder, getLoc());
-  return replaceResults(
-      *this, {invertToReal(b(getReal()), b(getImag()),
-                           b(getResult()).size(getDim()), getDim(), getNorm())});
+  return replaceResults(*this, {invertToReal(b(getReal()), b(getImag()),
+                                             b(getResult()).size(getDim()),
+                                             getDim(), getNorm())});
 }
 
 //===----------------------------------------------------------------------===//
@@ -253,7 +254,8 @@ FailureOr<TensorTypes> IstftOp::computeResultTypes() {
     return failure();
   if (framing.hop > framing.windowLength)
     return emitOpError() << "expects hop_length of at most win_length ("
-                         << framing.windowLength << "), but got " << framing.hop;
+                         << framing.windowLength << "), but got "
+                         << framing.hop;
   int64_t bins = input.getDimSize(input.getRank() - 2);
   int64_t frames = input.getShape().back();
   if (!mayEqual(bins, framing.size / 2 + 1) && bins != framing.size)

@@ -25,7 +25,8 @@ namespace tuff::reference {
 Evaluation evaluateLoss(Operation *op, Operands operands) {
   if (!isa<CtcAlphaOp>(op))
     return std::nullopt;
-  int64_t time = operands[0]->getShape()[1], states = operands[0]->getShape()[2];
+  int64_t time = operands[0]->getShape()[1],
+          states = operands[0]->getShape()[2];
   std::vector<double> alpha = operands[0]->toDoubles();
   std::vector<double> skips = operands[1]->toDoubles();
   for (int64_t i = 0; i < operands[0]->getNumElements(); ++i) {
