@@ -17,29 +17,6 @@
 using namespace mlir;
 using namespace tuff;
 
-/// Divides f32 to the nearest, where a device may be 2.5 ULP off: enough to
-/// move a half, or a zero point that is truncated. Halves of 12 bits multiply
-/// exactly, which gives the remainder of the device's quotient.
-static Tensor divideExactly(const Tensor &dividend, const Tensor &divisor) {
-  auto split = [](const Tensor &x) {
-    Tensor high =
-        (x.bitcast(x.builder().i32()) & -4096).bitcast(x.elementType());
-    return std::pair(high, x - high);
-  };
-  Tensor quotient = dividend / divisor;
-  auto [q1, q0] = split(quotient);
-  auto [d1, d0] = split(divisor);
-  Tensor remainder = dividend - q1 * d1 - q1 * d0 - q0 * d1 - q0 * d0;
-  Tensor refined = quotient + remainder / divisor;
-  // Smaller products may be flushed to zero.
-  return where(dividend.abs() > 0x1p-100 && refined.abs() <= FLT_MAX, refined,
-               quotient);
-}
-
-static Tensor divideExactly(const Tensor &dividend, double divisor) {
-  return divideExactly(dividend, dividend.scalarLike(divisor));
-}
-
 //===----------------------------------------------------------------------===//
 // Clauses
 //===----------------------------------------------------------------------===//
@@ -203,14 +180,14 @@ static Tensors chooseParameters(OpTy op, const Tensor &min, const Tensor &max) {
   // Halving is exact, and keeps the width of the range from overflowing.
   Tensor reach = isSymmetric ? below.maximum(above) : below * 0.5 + above * 0.5;
   Tensor stored = getScaleFormat(op).storeScale(
-      divideExactly(reach, (high - low) / 2).maximum(op.getEps()));
+      (reach / ((high - low) / 2)).maximum(op.getEps()));
   if (isSymmetric) {
     bool isUnsigned = format.kind == NarrowFormat::Kind::Unsigned;
     int64_t middle = static_cast<int64_t>(low + high + 1) / 2;
     return {stored, b.full(min.shape(), isUnsigned ? middle : 0, b.i32())};
   }
 
-  Tensor steps = divideExactly(below, getScaleFormat(op).loadScale(stored));
+  Tensor steps = below / getScaleFormat(op).loadScale(stored);
   Tensor zero = low + (op.getTruncateZeroPoint() ? steps : steps.round());
   return {stored, where(zero == zero, zero, 0).clamp(low, high).cast(b.i32())};
 }
@@ -240,10 +217,8 @@ Decomposition QuantizeScaleOp::decompose(OpBuilder &builder) {
   TensorBuilder b(builder, getLoc());
   const NarrowFormat &format = ::getScaleFormat(*this);
   Tensor scale = b(getScale()).cast(b.f32());
-  // A device need not divide by more than 2^126.
-  Tensor global = divideExactly(scale.amax() * 0.25, format.highest * 0.25)
-                      .maximum(kSmallestNormal);
-  Tensor block = divideExactly(scale, global).maximum(kSmallestNormal);
+  Tensor global = (scale.amax() / format.highest).maximum(kSmallestNormal);
+  Tensor block = (scale / global).maximum(kSmallestNormal);
   return replaceResults(*this, {format.storeScale(block), global});
 }
 
@@ -288,9 +263,7 @@ static Tensor quantize(OpTy op, const Tensor &x, const Tensor &stored,
   ScaleGrid grid = getGrid(op, x.shape());
   Tensor scale = getScaleFormat(op).loadScale(stored);
   Tensor steps =
-      op.getRoundLast()
-          ? divideExactly(x, grid.spread(scale))
-          : x * grid.spread(divideExactly(scale.scalarLike(1), scale));
+      op.getRoundLast() ? x / grid.spread(scale) : x * grid.spread(1 / scale);
 
   Tensor codes;
   if (format.isInteger()) {
