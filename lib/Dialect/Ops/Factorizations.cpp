@@ -154,7 +154,7 @@ static Reflection chooseReflection(const Tensor &a, int64_t k) {
   // Scaled, the squares neither overflow nor vanish.
   Tensor unit = where(isClear, 1, tailSize.maximum(head.abs()));
   Tensor length = (column / unit).square().sum(1, Keep).sqrt() * unit;
-  length = length.combine("copysign", head);
+  length = where(head < 0, -length, length);
   Tensor lead = where(isClear, 1, head + length);
   return {where(row == k, 1, column / lead), where(isClear, 0, lead / length)};
 }
