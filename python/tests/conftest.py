@@ -1,6 +1,8 @@
-"""Keeps the tests out of the user's cache of compiled modules."""
+"""Fixtures: a temporary cache of compiled modules, and the places to run in."""
 
 import pytest
+
+import tuff
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -9,4 +11,12 @@ def temporary_cache(tmp_path_factory):
         patch.setenv("TUFF_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         patch.delenv("TUFF_CACHE_SIZE", raising=False)
         patch.delenv("TUFF_TARGET", raising=False)
+        yield
+
+
+@pytest.fixture(params=["reference", "native", "portable"])
+def everywhere(request):
+    """Runs a test on the reference interpreter, and on each target of the device."""
+    name = "device" if request.param == "reference" else "target"
+    with tuff.using(**{name: request.param}):
         yield
