@@ -4,6 +4,7 @@ tuff_add_part(TuffCodegen
   Emitters/Direct.cpp Emitters/Emitter.cpp Emitters/Loop.cpp
   Emitters/MergeThreads.cpp Emitters/Phases.cpp Emitters/Reduce.cpp
   Emitters/Row.cpp
+  Emitters/Ctc.cpp
   Folds/Convolution.cpp Folds/Fold.cpp Folds/Pooling.cpp Folds/Reduction.cpp
   Folds/WindowAxis.cpp
   Math/Bitcast.cpp

@@ -19,22 +19,22 @@ set(families
   Deformable
   Elementwise
   Indexing
+  LinearAlgebra
   Lookup
+  Loss
   Matmul
   Normalization
   Patches
-  LinearAlgebra
-  Loss
   Pooling
-  Rearrange
-  Random
   Quantization
+  Random
+  Rearrange
   Reduction
   Resample
   Shape
+  Signal
   Sort
   Statistics
-  Signal
 )
 
 foreach(family ${families})
@@ -50,13 +50,13 @@ tuff_add_part(TuffDialect
   Builder.cpp
   ConvShapes.cpp
   Dialect.cpp
+  Fourier.cpp
+  NarrowFormats.cpp
   Ops/ConvolutionBackward.cpp
+  Ops/Factorizations.cpp
   Ops/Interpolate.cpp
   Ops/PoolingComposites.cpp
   Sampling.cpp
-  Fourier.cpp
-  NarrowFormats.cpp
-  Ops/Factorizations.cpp
   Scalar.cpp
   ScaleGrid.cpp
   ShapeRules.cpp

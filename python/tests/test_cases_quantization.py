@@ -20,7 +20,9 @@ def cases(op):
 
 
 def arrays(tensors):
-    return [np.array(t["data"], DTYPES[t["dtype"]]).reshape(t["shape"]) for t in tensors]
+    return [
+        np.array(t["data"], DTYPES[t["dtype"]]).reshape(t["shape"]) for t in tensors
+    ]
 
 
 def get_range(case):

@@ -32,7 +32,9 @@ def test_empty_inputs_and_targets():
 def test_an_impossible_target_spoils_no_other_gradient():
     operands = problem(2, [1, 2, 1, 2], [2, 1], [3, 1])
     one = np.ones((), np.float32)
-    gradient = ops.ctc_loss_backward(one, *operands, reduction="sum", zero_infinity=True)
+    gradient = ops.ctc_loss_backward(
+        one, *operands, reduction="sum", zero_infinity=True
+    )
     expected = np.zeros((2, 2, 3))
     expected[0, 1] = [1 / 3, 1 / 3, -2 / 3]
     np.testing.assert_allclose(gradient, expected, 1e-6)

@@ -100,4 +100,6 @@ def test_matmul_follows_dequantize():
 
 def test_a_scale_of_the_wrong_shape_is_an_error():
     with pytest.raises(tuff.Error, match=r"scale of shape \[2, 3\].*\[2, 2\]"):
-        ops.quantize(np.ones((2, 9), np.float32), np.ones((2, 2), np.float32), block_size=4)
+        ops.quantize(
+            np.ones((2, 9), np.float32), np.ones((2, 2), np.float32), block_size=4
+        )

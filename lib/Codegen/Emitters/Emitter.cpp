@@ -28,10 +28,15 @@ struct ScheduleKind {
 } // namespace
 
 static constexpr ScheduleKind kSchedules[] = {
-    {"loop", createLoopEmitter},          {"row", createRowEmitter},
-    {"column", createColumnEmitter},      {"direct", createDirectEmitter},
-    {"col2im", createCol2ImEmitter},      {"phases", createPhasesEmitter},
-    {"tiled", createTiledProductEmitter}, {"transpose", createTransposeEmitter},
+    {"loop", createLoopEmitter},
+    {"row", createRowEmitter},
+    {"column", createColumnEmitter},
+    {"direct", createDirectEmitter},
+    {"col2im", createCol2ImEmitter},
+    {"phases", createPhasesEmitter},
+    {"tiled", createTiledProductEmitter},
+    {"transpose", createTransposeEmitter},
+    {"ctc", createCtcEmitter, isCtcRecursion},
 };
 
 static const ScheduleKind *findClaimant(Operation *op) {

@@ -31,6 +31,8 @@ EmitterFactory createLoopEmitter, createRowEmitter, createColumnEmitter,
     createDirectEmitter, createCol2ImEmitter, createPhasesEmitter;
 
 EmitterFactory createTiledProductEmitter, createTransposeEmitter;
+EmitterFactory createCtcEmitter;
+bool isCtcRecursion(mlir::Operation *op);
 
 struct Schedule {
   ScheduleAttr attribute;

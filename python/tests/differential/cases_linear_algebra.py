@@ -24,7 +24,9 @@ def outer(draw):
 
 
 def largest_product(a, b, dim):
-    sizes = [x.double().abs().nan_to_num(0, 0, 0).amax(dim, keepdim=True) for x in (a, b)]
+    sizes = [
+        x.double().abs().nan_to_num(0, 0, 0).amax(dim, keepdim=True) for x in (a, b)
+    ]
     return sizes[0] * sizes[1]
 
 
@@ -100,7 +102,11 @@ def draw_matrices(draw, square=False):
     In each column one element stands out, so that rounding cannot change a pivot.
     """
     most = {"tiny": 2, "scalar": 1, "large": 12}.get(draw.size, 5)
-    shape = [*draw.pick([[], [3], [2, 1, 2]]), draw.integer(1, most), draw.integer(1, most)]
+    shape = [
+        *draw.pick([[], [3], [2, 1, 2]]),
+        draw.integer(1, most),
+        draw.integer(1, most),
+    ]
     if draw.size == "empty":
         shape[draw.axis(len(shape))] = 0
     if square:
@@ -125,4 +131,6 @@ def lu(draw):
 
 @case("qr", oracle=torch.linalg.qr, tolerance=scaled(16))
 def qr(draw):
-    return Args(draw_matrices(draw), **draw.some(mode=draw.pick(["reduced", "complete"])))
+    return Args(
+        draw_matrices(draw), **draw.some(mode=draw.pick(["reduced", "complete"]))
+    )

@@ -29,13 +29,19 @@ def draw_problem(draw):
     target_lengths = draw.uniform([batch], index, 0, longest)
     is_label = torch.arange(longest) < target_lengths[:, None]
     if draw.size == "scalar":
-        operands = [log_probs[:, 0], targets[is_label], input_lengths[0], target_lengths[0]]
+        operands = [
+            log_probs[:, 0],
+            targets[is_label],
+            input_lengths[0],
+            target_lengths[0],
+        ]
     else:
         padded = targets.where(is_label, 99)
         targets = targets[is_label] if draw.chance(0.4) else padded
         operands = [log_probs, targets, input_lengths, target_lengths]
     clauses = draw.some(
-        reduction=draw.pick(["none", "none", "sum", "mean"]), zero_infinity=draw.chance(0.6)
+        reduction=draw.pick(["none", "none", "sum", "mean"]),
+        zero_infinity=draw.chance(0.6),
     )
     return operands, {"blank": blank, **clauses}
 
@@ -68,7 +74,7 @@ def backward(draw):
 
 def alpha(emissions, skips):
     states = emissions.shape[2]
-    rows = [emissions[:, 0].where(torch.arange(states) < 2, -math.inf)]
+    rows = [emissions[:, 0] + torch.where(torch.arange(states) < 2, 0, -math.inf)]
     for step in emissions.unbind(1)[1:]:
         before = F.pad(rows[-1], [2, 0], value=-math.inf)
         skipped = before[:, :-2].where(skips, -math.inf)

@@ -1,13 +1,14 @@
 """Cases for quantization.
 
 The oracles compute in f32, like the ops, so that codes and scales match exactly.
-PyTorch's own quantized tensors and observers judge the schemes that they have.
+PyTorch's own ops and observers judge the schemes that they have.
 """
 
 import itertools
 import math
 
 import torch
+import torch.ao.quantization.fx._decomposed  # Registers quantized_decomposed.
 import torch.nn.functional as F
 
 from differential import FLOATS, Args, case, ulps
@@ -77,7 +78,9 @@ def number_groups(shape, axis=None, block_size=None):
     """Returns the number of each element's group, and the shape of the parameters."""
     if block_size:
         block = [1] * (len(shape) - len(block_size)) + block_size
-        counts = grid = [-(-n // length) for n, length in zip(shape, block, strict=True)]
+        counts = grid = [
+            -(-n // length) for n, length in zip(shape, block, strict=True)
+        ]
     else:
         block, counts, grid = [max(n, 1) for n in shape], [1] * len(shape), []
         if axis is not None:
@@ -94,7 +97,9 @@ def calibrate(x, method="min_max", **groups):
     def reduce(values, how):
         zeros = values.new_zeros(math.prod(grid))
         arguments = (0, numbers.flatten(), values.flatten(), how)
-        return zeros.scatter_reduce(*arguments, include_self=False).reshape(grid).float()
+        return (
+            zeros.scatter_reduce(*arguments, include_self=False).reshape(grid).float()
+        )
 
     if method == "min_max":
         return reduce(x.float(), "amin"), reduce(x.float(), "amax")
@@ -162,7 +167,9 @@ def quantize(x, scale, zero_point=None, *, format, **clauses):
     else:
         steps = steps.nan_to_num(0)
         codes = (steps + zero).round() if round_last else steps.round() + zero
-        codes = codes.clamp(*get_range(format, **take(clauses, "quant_min", "quant_max")))
+        codes = codes.clamp(
+            *get_range(format, **take(clauses, "quant_min", "quant_max"))
+        )
     return store_codes(codes, format, **take(clauses, "packing", "packed_dim"))
 
 
@@ -213,7 +220,9 @@ def draw_parameters(draw, shape, clauses):
     clauses["scale_format"] = scale_format = draw.pick(SCALE_FORMATS)
     exponents = draw.uniform(grid, torch.float32, -9, 4)
     # Powers of two keep the ties that the values have.
-    scale = store_scale((exponents.round() if draw.chance(0.5) else exponents).exp2(), scale_format)
+    scale = store_scale(
+        (exponents.round() if draw.chance(0.5) else exponents).exp2(), scale_format
+    )
     if clauses["format"] in SMALL_FLOATS or draw.chance(0.3):
         return [scale]
     return [scale, draw.uniform(grid, torch.int32, *INTEGERS[clauses["format"]])]
@@ -264,7 +273,9 @@ def dequantize(words, scale, zero_point=None, *, format, dtype, **clauses):
         if format.startswith("i"):
             codes = codes - (codes >> (bits - 1) << bits)
     numbers, _ = number_groups(codes.shape, **take(clauses, "axis", "block_size"))
-    steps = SMALL_FLOATS[format].take(codes) if format in SMALL_FLOATS else codes.float()
+    steps = (
+        SMALL_FLOATS[format].take(codes) if format in SMALL_FLOATS else codes.float()
+    )
     if zero_point is not None:
         steps = steps - zero_point.take(numbers)
     return (steps * load_scale(scale, clauses["scale_format"]).take(numbers)).to(dtype)
@@ -303,29 +314,35 @@ def dequantize_scale(block_scale, global_scale, scale_format):
 @case("dequantize_scale", oracle=dequantize_scale, widen=False)
 def one_level(draw):
     scale_format = draw.turn(SCALE_FORMATS)
-    block = store_scale(draw.uniform(draw.shape(), torch.float32, -20, 20).exp2(), scale_format)
-    return Args(block, draw.uniform([], torch.float32, 0.1, 9), scale_format=scale_format)
+    block = store_scale(
+        draw.uniform(draw.shape(), torch.float32, -20, 20).exp2(), scale_format
+    )
+    return Args(
+        block, draw.uniform([], torch.float32, 0.1, 9), scale_format=scale_format
+    )
 
 
 def quantize_in_pytorch(x, format, symmetric, axis=None):
-    dtype = {"i8": torch.qint8, "ui8": torch.quint8}[format]
+    dtype = {"i8": torch.int8, "ui8": torch.uint8}[format]
     schemes = [
         [torch.per_tensor_affine, torch.per_tensor_symmetric],
         [torch.per_channel_affine, torch.per_channel_symmetric],
     ]
     options = {"dtype": dtype, "qscheme": schemes[axis is not None][symmetric]}
-    observers = torch.ao.quantization
+    observers, ops = torch.ao.quantization, torch.ops.quantized_decomposed
     if axis is None:
         observer = observers.MinMaxObserver(**options)
         observer(x)
         scale, zero = (p.reshape([]) for p in observer.calculate_qparams())
-        quantized = torch.quantize_per_tensor(x, scale.item(), zero.item(), dtype)
+        codes = ops.quantize_per_tensor(
+            x, scale.item(), zero.item(), *INTEGERS[format], dtype
+        )
     else:
         observer = observers.PerChannelMinMaxObserver(axis, **options)
         observer(x)
         scale, zero = observer.calculate_qparams()
-        quantized = torch.quantize_per_channel(x, scale, zero, axis, dtype)
-    return quantized.int_repr(), scale, zero.int()
+        codes = ops.quantize_per_channel(x, scale, zero, axis, *INTEGERS[format], dtype)
+    return codes, scale, zero.int()
 
 
 @case("quantize_dynamic", oracle=quantize_in_pytorch, widen=False)

@@ -67,7 +67,9 @@ def fourier(draw):
         shape[dim] = max(shape[dim] + draw.integer(-3, 3), 1)
     dtype = draw.dtype(FLOATS)
     count = 1 if draw.op == "rfft" else 2
-    return Args(*(draw.values(shape, dtype, finite=True) for _ in range(count)), **clauses)
+    return Args(
+        *(draw.values(shape, dtype, finite=True) for _ in range(count)), **clauses
+    )
 
 
 def draw_framing(draw, dtype):
@@ -129,7 +131,9 @@ def window(name):
     return oracle
 
 
-WINDOWS = {name: window(name) for name in ("hann_window", "hamming_window", "blackman_window")}
+WINDOWS = {
+    name: window(name) for name in ("hann_window", "hamming_window", "blackman_window")
+}
 
 
 @case(*WINDOWS, oracle=WINDOWS, tolerance=scaled(4, 1))
