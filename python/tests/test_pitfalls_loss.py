@@ -54,5 +54,5 @@ def test_a_target_with_more_states_than_workgroup_memory_holds():
 )
 def test_a_label_or_length_out_of_range_fails(label, input_length, target_length):
     operands = problem(4, [[label, 2]], [input_length], [target_length])
-    with pytest.raises(tuff.Error, match="ctc_loss.*index"):
+    with pytest.raises(tuff.Error, match=r"ctc_loss.*index"):
         ops.ctc_loss(*operands)
