@@ -5,6 +5,16 @@ tuff_add_part(TuffCodegen
   Emitters/MergeThreads.cpp Emitters/Phases.cpp Emitters/Reduce.cpp
   Emitters/Row.cpp
   Emitters/Ctc.cpp
+  Emitters/Scan/Scan.cpp
+  Emitters/Scan/ScanLayout.cpp
+  Emitters/Scan/ScanRule.cpp
+  Emitters/Scan/ScanThreads.cpp
+  Emitters/Scatter.cpp
+  Emitters/Sort/MergeSort.cpp
+  Emitters/Sort/Search.cpp
+  Emitters/Sort/SharedRecords.cpp
+  Emitters/Sort/Sort.cpp
+  Emitters/Sort/SortLayout.cpp
   Folds/Convolution.cpp Folds/Fold.cpp Folds/Pooling.cpp Folds/Reduction.cpp
   Folds/WindowAxis.cpp
   Math/Bitcast.cpp

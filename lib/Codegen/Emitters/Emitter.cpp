@@ -37,6 +37,9 @@ static constexpr ScheduleKind kSchedules[] = {
     {"tiled", createTiledProductEmitter},
     {"transpose", createTransposeEmitter},
     {"ctc", createCtcEmitter, isCtcRecursion},
+    {"scan", createScanEmitter, isScan},
+    {"sort", createSortEmitter, isSort},
+    {"scatter", createScatterEmitter, isScatter},
 };
 
 static const ScheduleKind *findClaimant(Operation *op) {

@@ -34,6 +34,13 @@ EmitterFactory createTiledProductEmitter, createTransposeEmitter;
 EmitterFactory createCtcEmitter;
 bool isCtcRecursion(mlir::Operation *op);
 
+EmitterFactory createScanEmitter, createSortEmitter, createScatterEmitter;
+
+/// The ops that each of those three claims.
+bool isScan(mlir::Operation *op);
+bool isSort(mlir::Operation *op);
+bool isScatter(mlir::Operation *op);
+
 struct Schedule {
   ScheduleAttr attribute;
   std::unique_ptr<Emitter> emitter;
