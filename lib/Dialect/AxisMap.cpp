@@ -9,19 +9,17 @@ using namespace tuff;
 /// axes fuse into one loop. Longer ones are reductions.
 constexpr int64_t kMaxUnrolledTaps = 4;
 
-void AxisMap::add(int64_t output, int64_t input, double weight) {
-  SmallVectorImpl<Tap> &row = rows[output];
-  if (!row.empty() && row.back().input == input)
-    row.back().weight += weight;
-  else
-    row.push_back({input, weight});
-}
-
 AxisMap AxisMap::transpose() const {
   AxisMap adjoint(std::ssize(rows), inputs);
-  for (auto [output, row] : llvm::enumerate(rows))
-    for (Tap tap : row)
-      adjoint.add(tap.input, output, tap.weight);
+  for (int64_t output = 0; output < std::ssize(rows); ++output)
+    for (Tap tap : rows[output]) {
+      // Taps that repeat a border merge, which keeps its row short.
+      SmallVectorImpl<Tap> &row = adjoint.rows[tap.input];
+      if (!row.empty() && row.back().input == output)
+        row.back().weight += tap.weight;
+      else
+        row.push_back({output, tap.weight});
+    }
   return adjoint;
 }
 

@@ -20,7 +20,9 @@ public:
   /// Starts with every output 0.
   AxisMap(int64_t inputs, int64_t outputs) : inputs(inputs), rows(outputs) {}
 
-  void add(int64_t output, int64_t input, double weight = 1);
+  void add(int64_t output, int64_t input, double weight = 1) {
+    rows[output].push_back({input, weight});
+  }
 
   /// Returns the adjoint, which takes a gradient back to the inputs.
   AxisMap transpose() const;
