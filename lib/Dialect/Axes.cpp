@@ -18,7 +18,8 @@ LogicalResult tuff::checkAxis(Operation *op, RankedTensorType type,
 
 LogicalResult tuff::checkShape(Operation *op, StringRef name, Value operand,
                                Ints expected) {
-  if (!llvm::equal(getTensorType(operand).getShape(), expected, mayEqual))
+  if (operand &&
+      !llvm::equal(getTensorType(operand).getShape(), expected, mayEqual))
     return op->emitOpError()
            << "expects " << name << " of shape " << formatShape(expected)
            << ", but got " << operand.getType();

@@ -11,7 +11,8 @@ namespace tuff {
 mlir::LogicalResult checkAxis(mlir::Operation *op, mlir::RankedTensorType type,
                               int64_t dim);
 
-/// Checks that `operand`, which is called `name`, has the shape `expected`.
+/// Checks that `operand`, which is called `name`, is absent or has the shape
+/// `expected`.
 mlir::LogicalResult checkShape(mlir::Operation *op, llvm::StringRef name,
                                mlir::Value operand,
                                llvm::ArrayRef<int64_t> expected);

@@ -17,6 +17,9 @@ namespace tuff {
 /// Makes each output a weighted sum of a few inputs.
 class AxisMap {
 public:
+  /// The longest axis of an image that an op makes tables for.
+  static constexpr int64_t kMaxExtent = int64_t{1} << 24;
+
   /// Starts with every output 0.
   AxisMap(int64_t inputs, int64_t outputs) : inputs(inputs), rows(outputs) {}
 

@@ -3,7 +3,6 @@
 #include "Windows.h"
 
 #include "ShapeRules.h"
-#include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
 using namespace mlir;
@@ -57,16 +56,6 @@ LogicalResult tuff::checkSpatialInput(Operation *op, RankedTensorType input,
   if (llvm::is_contained(input.getShape().take_back(spatialRank), 0))
     return op->emitOpError()
            << "expects input with no empty spatial axis, but got " << input;
-  return success();
-}
-
-LogicalResult tuff::checkOperandShape(Operation *op, StringRef name,
-                                      Value operand, ArrayRef<int64_t> shape) {
-  if (operand &&
-      failed(verifyCompatibleShape(getTensorType(operand).getShape(), shape)))
-    return op->emitOpError()
-           << "expects " << name << " of shape " << formatShape(shape)
-           << ", but got " << operand.getType();
   return success();
 }
 

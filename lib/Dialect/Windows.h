@@ -43,11 +43,6 @@ mlir::LogicalResult checkSpatialInput(mlir::Operation *op,
                                       mlir::RankedTensorType input,
                                       unsigned spatialRank);
 
-/// Checks that the operand `name`, unless it is absent, has `shape`.
-mlir::LogicalResult checkOperandShape(mlir::Operation *op, llvm::StringRef name,
-                                      mlir::Value operand,
-                                      llvm::ArrayRef<int64_t> shape);
-
 /// Returns the product of `extents`, which is `?` if one of them is.
 mlir::FailureOr<int64_t> multiplyExtents(mlir::Operation *op,
                                          llvm::ArrayRef<int64_t> extents);

@@ -29,3 +29,19 @@ func.func @count_of_rows(%x: tensor<6x4xf32>) {
   %0 = tuff.col2im %x output_size = 3 kernel_size = 2 : (tensor<6x4xf32>) -> tensor<6x4xf32>
   return
 }
+
+// -----
+
+func.func @image_too_long(%x: tensor<1x1xf32>) {
+  // expected-error @below {{expects an output_size of at most 16777216, but got [1, 16777217]}}
+  %0 = tuff.col2im %x output_size = [1, 16777217] kernel_size = 1 : (tensor<1x1xf32>) -> tensor<1x1xf32>
+  return
+}
+
+// -----
+
+func.func @span_too_long(%x: tensor<1x1x1xf32>) {
+  // expected-error @below {{expects the window's span in [1, 2147483647], but got 2147483648}}
+  %0 = tuff.im2col %x kernel_size = 2 dilation = 2147483647 padding = 2147483647 : (tensor<1x1x1xf32>) -> tensor<1x1x1xf32>
+  return
+}

@@ -6,6 +6,7 @@
 
 #include "tuff/Dialect/Ops/Attention.h"
 
+#include "Axes.h"
 #include "ShapeRules.h"
 #include "Syntax.h"
 #include "tuff/Dialect/Builder.h"
@@ -69,11 +70,7 @@ static LogicalResult checkMask(AttentionOp op, StringRef name, Value mask,
   if (element.isFloat() && element != own && !element.isF32())
     return op.emitOpError() << "expects a float " << name << " to hold " << own
                             << ", as query does, or f32, but got " << type;
-  bool fits = type.getRank() <= std::ssize(scores);
-  for (auto [extent, wanted] :
-       llvm::zip(llvm::reverse(type.getShape()), llvm::reverse(scores)))
-    fits &= extent == 1 || mayEqual(extent, wanted);
-  if (!fits)
+  if (!broadcastsTo(type.getShape(), scores))
     return op.emitOpError()
            << "expects " << name << " to broadcast to the scores "
            << formatShape(scores) << ", but got " << type;
@@ -147,7 +144,7 @@ static Tensor softmaxOrZeros(const Tensor &scores) {
   Tensor largest = scores.amax(-1, Keep);
   Tensor powers = (scores - where(largest == -HUGE_VAL, 0, largest)).exp();
   // The largest score adds 1 to any other row's sum.
-  return powers / powers.sum(-1, Keep).maximum(1);
+  return powers * (1 / powers.sum(-1, Keep).maximum(1));
 }
 
 Decomposition AttentionOp::decompose(OpBuilder &builder) {

@@ -6,6 +6,7 @@
 
 #include "tuff/Dialect/Ops/Convolution.h"
 
+#include "Axes.h"
 #include "ConvShapes.h"
 #include "ShapeRules.h"
 #include "Windows.h"
@@ -44,9 +45,8 @@ FailureOr<TensorTypes> ConvolutionBackwardOp::computeResultTypes() {
 
   ConvShape conv = getForwardShape(*this);
   FailureOr<RankedTensorType> output = computeConvType(*this, conv);
-  if (failed(output) ||
-      failed(checkOperandShape(*this, "grad_output", getGradOutput(),
-                               output->getShape())))
+  if (failed(output) || failed(checkShape(*this, "grad_output", getGradOutput(),
+                                          output->getShape())))
     return failure();
   int64_t channels = output->getShape().drop_back(conv.spatialRank).back();
   return TensorTypes{conv.input, weight, weight.clone({channels})};

@@ -8,6 +8,7 @@
 
 #include "tuff/Dialect/Ops/Deformable.h"
 
+#include "Axes.h"
 #include "ConvShapes.h"
 #include "Sampling.h"
 #include "ShapeRules.h"
@@ -107,13 +108,13 @@ static FailureOr<DeformTypes> computeDeformTypes(const DeformOperands &operands,
 
   SmallVector<int64_t> shape(output->getShape());
   shape[1] = ShapedType::kDynamic;
-  if (failed(checkOperandShape(op, "offset", operands.offset, shape)))
+  if (failed(checkShape(op, "offset", operands.offset, shape)))
     return failure();
   FailureOr<int64_t> channels = countMaskChannels(operands);
   if (failed(channels))
     return failure();
   shape[1] = *channels;
-  if (failed(checkOperandShape(op, "mask", operands.mask, shape)))
+  if (failed(checkShape(op, "mask", operands.mask, shape)))
     return failure();
   return DeformTypes{*output, input.clone(shape)};
 }
@@ -129,9 +130,8 @@ FailureOr<TensorTypes> DeformConv2dOp::computeResultTypes() {
 FailureOr<TensorTypes> DeformConv2dBackwardOp::computeResultTypes() {
   FailureOr<DeformTypes> types =
       computeDeformTypes(DeformOperands(*this), nullptr);
-  if (failed(types) ||
-      failed(checkOperandShape(*this, "grad_output", getGradOutput(),
-                               types->output.getShape())))
+  if (failed(types) || failed(checkShape(*this, "grad_output", getGradOutput(),
+                                         types->output.getShape())))
     return failure();
   RankedTensorType weight = getWeight().getType();
   return TensorTypes{getInput().getType(), getOffset().getType(), weight,

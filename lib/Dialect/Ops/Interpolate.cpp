@@ -7,6 +7,7 @@
 
 #include "tuff/Dialect/Ops/Resample.h"
 
+#include "Axes.h"
 #include "AxisMap.h"
 #include "Sampling.h"
 #include "ShapeRules.h"
@@ -18,9 +19,6 @@
 
 using namespace mlir;
 using namespace tuff;
-
-/// f32 holds every coordinate up to this, which also bounds the tables.
-constexpr int64_t kMaxExtent = int64_t{1} << 24;
 
 namespace {
 
@@ -98,9 +96,9 @@ static FailureOr<SmallVector<int64_t>> scaleExtents(const Resize &resize) {
     if (ShapedType::isDynamic(extent))
       continue;
     double scaled = std::floor(static_cast<double>(extent) * factor);
-    if (std::isnan(scaled) || scaled < 1 || scaled > kMaxExtent)
+    if (std::isnan(scaled) || scaled < 1 || scaled > AxisMap::kMaxExtent)
       return op->emitOpError() << "expects scale_factor to take the extent "
-                               << extent << " into [1, " << kMaxExtent
+                               << extent << " into [1, " << AxisMap::kMaxExtent
                                << "], but got " << Scalar(factor).str();
     extent = static_cast<int64_t>(scaled);
   }
@@ -140,9 +138,9 @@ computeResizedShape(const Resize &resize) {
 static LogicalResult checkExtents(const Resize &resize, Ints resized) {
   for (Ints shape : {resize.input.getShape(), resized})
     for (int64_t extent : shape.drop_front(2))
-      if (extent == 0 || extent > kMaxExtent)
+      if (extent == 0 || extent > AxisMap::kMaxExtent)
         return resize.op->emitOpError()
-               << "expects spatial extents in [1, " << kMaxExtent
+               << "expects spatial extents in [1, " << AxisMap::kMaxExtent
                << "], but got " << extent;
   return success();
 }
@@ -161,8 +159,7 @@ FailureOr<TensorTypes> InterpolateBackwardOp::computeResultTypes() {
   Resize resize(*this);
   FailureOr<SmallVector<int64_t>> shape = computeResizedShape(resize);
   if (failed(shape) || failed(checkSameElementType(*this, getOperands())) ||
-      failed(
-          checkOperandShape(*this, "grad_output", getGradOutput(), *shape)) ||
+      failed(checkShape(*this, "grad_output", getGradOutput(), *shape)) ||
       failed(checkExtents(resize, getGradOutput().getType().getShape())))
     return failure();
   return TensorTypes{resize.input};

@@ -7,9 +7,9 @@
 
 #include "tuff/Dialect/Ops/Normalization.h"
 
+#include "Axes.h"
 #include "ShapeRules.h"
 #include "Syntax.h"
-#include "Windows.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "tuff/Dialect/Builder.h"
 
@@ -60,8 +60,8 @@ static FailureOr<TensorTypes> computeLayerTypes(Operation *op, Ints shape,
     return op->emitOpError()
            << "expects normalized_shape to be one or more last extents of "
            << input << ", but got " << formatShape(shape);
-  if (failed(checkOperandShape(op, "weight", weight, shape)) ||
-      failed(checkOperandShape(op, "bias", bias, shape)))
+  if (failed(checkShape(op, "weight", weight, shape)) ||
+      failed(checkShape(op, "bias", bias, shape)))
     return failure();
   return TensorTypes{input};
 }
@@ -108,8 +108,8 @@ static LogicalResult checkChannels(Operation *op, Value weight, Value bias) {
            << input;
   return failure(
       failed(checkSameElementType(op, op->getOperands())) ||
-      failed(checkOperandShape(op, "weight", weight, input.getDimSize(1))) ||
-      failed(checkOperandShape(op, "bias", bias, input.getDimSize(1))));
+      failed(checkShape(op, "weight", weight, input.getDimSize(1))) ||
+      failed(checkShape(op, "bias", bias, input.getDimSize(1))));
 }
 
 FailureOr<TensorTypes> GroupNormOp::computeResultTypes() {
@@ -148,10 +148,8 @@ static FailureOr<TensorTypes> computeChannelNormTypes(OpTy op, Over over) {
   if (failed(checkChannels(op, op.getWeight(), op.getBias())))
     return failure();
   int64_t channels = input.getDimSize(1);
-  if (failed(checkOperandShape(op, "running_mean", op.getRunningMean(),
-                               channels)) ||
-      failed(
-          checkOperandShape(op, "running_var", op.getRunningVar(), channels)))
+  if (failed(checkShape(op, "running_mean", op.getRunningMean(), channels)) ||
+      failed(checkShape(op, "running_var", op.getRunningVar(), channels)))
     return failure();
 
   bool updates = op->getNumResults() == 3;

@@ -20,6 +20,11 @@ static Window getPatchWindow(Operation *op) {
   return readWindow(op, getListOr(op, "kernel_size", {}), {});
 }
 
+/// Returns the distance from a window's first tap to just past its last.
+static int64_t getSpan(const Window &window, unsigned axis) {
+  return window.dilation[axis] * (window.kernel[axis] - 1) + 1;
+}
+
 /// Checks the window, and returns how often it fits along each axis of `image`.
 static FailureOr<SmallVector<int64_t>> countPatches(Operation *op, Ints image) {
   Window window = getPatchWindow(op);
@@ -29,7 +34,8 @@ static FailureOr<SmallVector<int64_t>> countPatches(Operation *op, Ints image) {
   SmallVector<int64_t> counts;
   for (auto [axis, extent] : llvm::enumerate(image)) {
     FailureOr<int64_t> count = countWholeWindows(op, window, axis, extent);
-    if (failed(count))
+    if (failed(count) ||
+        failed(checkRange(op, "the window's span", getSpan(window, axis), 1)))
       return failure();
     counts.push_back(*count);
   }
@@ -62,7 +68,7 @@ Decomposition Im2colOp::decompose(OpBuilder &builder) {
                             window.padding[0], window.paddingEnd[0]});
   // [plane, H, W] becomes [plane, Ho, Wo, kh, kw].
   for (int64_t axis : {0, 1}) {
-    int64_t span = window.dilation[axis] * (window.kernel[axis] - 1) + 1;
+    int64_t span = getSpan(window, axis);
     x = x.unfold(axis + 1, span, window.stride[axis])
             .slice(-1, 0, span, window.dilation[axis]);
   }
@@ -78,6 +84,10 @@ FailureOr<TensorTypes> Col2imOp::computeResultTypes() {
            << input;
   if (failed(checkPerAxis(*this, "output_size", getOutputSize(), 2, 1)))
     return failure();
+  if (*llvm::max_element(getOutputSize()) > AxisMap::kMaxExtent)
+    return emitOpError() << "expects an output_size of at most "
+                         << AxisMap::kMaxExtent << ", but got "
+                         << formatShape(getOutputSize());
   FailureOr<SmallVector<int64_t>> counts = countPatches(*this, getOutputSize());
   if (failed(counts))
     return failure();

@@ -7,6 +7,7 @@
 
 #include "Ops/PoolingComposites.h"
 
+#include "Axes.h"
 #include "ShapeRules.h"
 #include "Windows.h"
 #include "tuff/Dialect/Builder.h"
@@ -116,10 +117,10 @@ tuff::computeAdaptiveMaxPoolBackwardTypes(Operation *op, unsigned rank) {
   SmallVector<int64_t> anySize(rank, ShapedType::kDynamic);
   if (failed(checkSameElementType(op, op->getOperands().take_front(2))) ||
       failed(checkSpatialInput(op, input, rank)) ||
-      failed(checkOperandShape(op, "grad_output", gradient,
-                               withExtents(input, anySize))) ||
-      failed(checkOperandShape(op, "indices", op->getOperand(2),
-                               getTensorType(gradient).getShape())))
+      failed(checkShape(op, "grad_output", gradient,
+                        withExtents(input, anySize))) ||
+      failed(checkShape(op, "indices", op->getOperand(2),
+                        getTensorType(gradient).getShape())))
     return failure();
   return TensorTypes{input};
 }
@@ -161,8 +162,7 @@ FailureOr<TensorTypes> tuff::computeMaxUnpoolTypes(Operation *op,
   Window window = readWindow(op, kernel, /*defaultStride=*/kernel);
   auto sizes = op->getAttrOfType<DenseI64ArrayAttr>("output_size");
   if (failed(checkSpatialInput(op, input, rank)) ||
-      failed(checkOperandShape(op, "indices", op->getOperand(1),
-                               input.getShape())) ||
+      failed(checkShape(op, "indices", op->getOperand(1), input.getShape())) ||
       failed(checkPerAxis(op, "kernel_size", kernel, rank, 1)) ||
       failed(checkWindow(op, window)) ||
       (sizes && failed(checkPerAxis(op, "output_size", sizes, rank, 1))))

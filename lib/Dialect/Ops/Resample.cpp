@@ -7,6 +7,7 @@
 
 #include "tuff/Dialect/Ops/Resample.h"
 
+#include "Axes.h"
 #include "Sampling.h"
 #include "ShapeRules.h"
 #include "Syntax.h"
@@ -30,7 +31,7 @@ FailureOr<TensorTypes> GridSampleOp::computeResultTypes() {
   shape.front() = input.getDimSize(0);
   shape.back() = input.getRank() - 2;
   if (failed(checkSpatialInput(*this, input, input.getRank() - 2)) ||
-      failed(checkOperandShape(*this, "grid", getGrid(), shape)))
+      failed(checkShape(*this, "grid", getGrid(), shape)))
     return failure();
   shape.assign(input.getShape().take_front(2));
   llvm::append_range(shape,
@@ -110,8 +111,8 @@ FailureOr<TensorTypes> AffineGridOp::computeResultTypes() {
     if (failed(checkRange(*this, "size", extent, 0)))
       return failure();
   int64_t rank = std::ssize(size) - 2;
-  if (failed(checkOperandShape(*this, "theta", getTheta(),
-                               {size.front(), rank, rank + 1})))
+  if (failed(checkShape(*this, "theta", getTheta(),
+                        {size.front(), rank, rank + 1})))
     return failure();
   SmallVector<int64_t> shape{size.front()};
   llvm::append_range(shape, size.drop_front(2));

@@ -36,9 +36,9 @@ def Tuff_Col2imOp : Tuff_Op<"col2im", [Tuff_Composite]> {
   let summary = "Adds columns of windows up into an image";
   let description = [{
     This is `torch.nn.functional.fold`, the adjoint of `im2col` on an image of
-    `output_size`. `input` is `[N, C * kh * kw, L]`, where N may be left out.
-    Overlapping windows add, floats in at least f32; what falls in the padding
-    is dropped, and a cell that no window covers is 0.
+    `output_size`, at most 2^24 along each axis. `input` is `[N, C * kh * kw, L]`,
+    where N may be left out. Overlapping windows add, floats in at least f32;
+    what falls in the padding is dropped, and a cell that no window covers is 0.
 
     ```mlir
     %x = tuff.col2im %columns output_size = 4 kernel_size = 2 : (tensor<1x12x9xf32>) -> tensor<1x3x4x4xf32>
