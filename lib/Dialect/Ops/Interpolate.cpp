@@ -70,7 +70,8 @@ static LogicalResult checkMode(const Resize &resize) {
   if (!resize.isNearest() && !input.getElementType().isFloat())
     return op->emitOpError() << "expects a float input for mode \"" << mode
                              << "\", but got " << input;
-  if (resize.alignCorners && (resize.isNearest() || mode == "area"))
+  if (resize.alignCorners &&
+      (resize.isNearest() || mode == "area" || mode == "lanczos"))
     return op->emitOpError()
            << "takes no align_corners with mode \"" << mode << "\"";
   if (resize.antialias &&

@@ -69,7 +69,7 @@ def draw_resize(draw, mode):
             draw.pick([1, n, 2 * n, *draw.rng.integers(1, 2 * n + 9, 4).tolist()])
             for n in shape[2:]
         ]
-    if mode in RANKS:
+    if mode in RANKS and mode != "lanczos":
         clauses |= draw.some(align_corners=draw.chance(0.6))
     if mode == "lanczos" or (mode in ("bilinear", "bicubic") and draw.chance(0.3)):
         clauses["antialias"] = True

@@ -38,8 +38,8 @@ def Tuff_InterpolateOp : Tuff_Op<"interpolate", [Tuff_Composite]> {
     | "area" | as in `adaptive_avg_poolNd` |
 
     `antialias`, for "bilinear", "bicubic" (then a = -0.5) and "lanczos", widens
-    the filter by `r` when shrinking, as Pillow does. The nearest modes and
-    "area" refuse `align_corners`, and only the nearest modes take tensors that
+    the filter by `r` when shrinking, as Pillow does. The nearest modes, "area"
+    and "lanczos" refuse `align_corners`. Only the nearest modes take tensors that
     are not float. As in PyTorch, the linear modes and `antialias` copy an axis
     with `m = n` whatever the `scale_factor`, and "nearest" on 2 axes ignores it
     where `m` is `n` or `2 * n`.
