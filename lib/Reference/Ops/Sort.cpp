@@ -63,10 +63,13 @@ static Evaluation sortLanes(Operation *op, const HostTensor &input,
                             int64_t axis, bool descending) {
   return pickFromLanes(op, input, axis,
                        [&](const auto &elements, std::vector<int64_t> &order) {
-                         llvm::stable_sort(order, [&](int64_t a, int64_t b) {
+                         auto precedes = [&](int64_t a, int64_t b) {
                            return isMoreExtreme(elements[descending ? a : b],
                                                 elements[descending ? b : a],
                                                 /*toMaximum=*/true);
+                         };
+                         llvm::sort(order, [&](int64_t a, int64_t b) {
+                           return a < b ? !precedes(b, a) : precedes(a, b);
                          });
                        });
 }
