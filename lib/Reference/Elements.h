@@ -56,31 +56,38 @@ struct Lanes {
   int64_t length, stride, count;
 };
 
-/// Returns the elements as doubles, or as 64-bit integers.
+/// What loops compute f64 in, so that a long sum is better than a device's.
+using WideReal = long double;
+
+/// Returns the elements as floats, or as integers of 64 bits.
 template <typename T>
 std::vector<T> readAs(const HostTensor &tensor) {
-  if constexpr (std::is_same_v<T, double>) {
-    return tensor.toDoubles();
-  } else {
-    std::vector<int64_t> values = tensor.toIntegers();
-    return {values.begin(), values.end()};
-  }
+  auto convert = [](const auto &values) {
+    return std::vector<T>(values.begin(), values.end());
+  };
+  if constexpr (std::is_floating_point_v<T>)
+    return convert(tensor.toDoubles());
+  else
+    return convert(tensor.toIntegers());
 }
 
 /// Makes a tensor of `type`, rounding or wrapping each value.
 template <typename T>
 HostTensor writeAs(mlir::RankedTensorType type, const std::vector<T> &values) {
-  if constexpr (std::is_same_v<T, double>)
-    return HostTensor::fromDoubles(type, values);
+  if constexpr (std::is_floating_point_v<T>)
+    return HostTensor::fromDoubles(
+        type, std::vector<double>(values.begin(), values.end()));
   else
     return HostTensor::fromIntegers(
         type, std::vector<int64_t>(values.begin(), values.end()));
 }
 
-/// Calls `action` with the elements as a vector of double, int64_t or uint64_t,
-/// whichever holds them exactly.
+/// Calls `action` with the elements as a vector of double, WideReal, int64_t or
+/// uint64_t.
 template <typename Action>
 Evaluation withElements(const HostTensor &tensor, Action action) {
+  if (tensor.getType().getElementType().isF64())
+    return action(readAs<WideReal>(tensor));
   if (tensor.isFloat())
     return action(readAs<double>(tensor));
   if (tensor.isUnsigned())

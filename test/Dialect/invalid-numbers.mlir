@@ -65,8 +65,9 @@ func.func @too_many_operands(%a: tensor<2xf32>) {
 
 // -----
 
-func.func @too_few_operands() {
+func.func @only_optional_operand(%a: tensor<2xf32>) {
   // expected-error @below {{expects one operand for input, but got 0}}
-  %0 = tuff.layer_norm normalized_shape = [2] : () -> tensor<2xf32>
+  %0 = "tuff.layer_norm"(%a) <{normalized_shape = array<i64: 2>, operandSegmentSizes = array<i32: 0, 1, 0>}>
+      : (tensor<2xf32>) -> tensor<2xf32>
   return
 }

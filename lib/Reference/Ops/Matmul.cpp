@@ -18,7 +18,7 @@ static std::vector<int64_t> broadcastBatch(ArrayRef<int64_t> batch,
   return matrices;
 }
 
-/// Multiplies in `T`: double, or uint64_t, which wraps as every integer does.
+/// Multiplies in `T`: a float, or uint64_t, which wraps as every integer does.
 template <typename T>
 static Evaluation multiply(Operation *op, const HostTensor &left,
                            const HostTensor &right) {
@@ -47,10 +47,12 @@ static Evaluation multiply(Operation *op, const HostTensor &left,
 
 namespace tuff::reference {
 Evaluation evaluateMatmul(Operation *op, Operands operands) {
-  if (isa<MatmulOp>(op))
-    return operands[0]->isFloat()
-               ? multiply<double>(op, *operands[0], *operands[1])
-               : multiply<uint64_t>(op, *operands[0], *operands[1]);
-  return std::nullopt;
+  if (!isa<MatmulOp>(op))
+    return std::nullopt;
+  const HostTensor &left = *operands[0], &right = *operands[1];
+  if (left.getType().getElementType().isF64())
+    return multiply<WideReal>(op, left, right);
+  return left.isFloat() ? multiply<double>(op, left, right)
+                        : multiply<uint64_t>(op, left, right);
 }
 } // namespace tuff::reference
