@@ -9,7 +9,7 @@ func.func @rank_9(%x: tensor<1x1x1x1x1x1x1x1x1xf32>) {
 // -----
 
 func.func @unranked(%x: tensor<*xf32>) {
-  // expected-error @below {{operand #0 must be ranked tensor of 32-bit float or 16-bit float values}}
+  // expected-error @below {{operand #0 must be a ranked tensor of f32}}
   %0 = tuff.neg %x : tensor<*xf32>
   return
 }
@@ -17,8 +17,8 @@ func.func @unranked(%x: tensor<*xf32>) {
 // -----
 
 func.func @integers(%x: tensor<4xi32>) {
-  // expected-error @below {{operand #0 must be ranked tensor of 32-bit float or 16-bit float values}}
-  %0 = tuff.neg %x : tensor<4xi32>
+  // expected-error @below {{operand #0 must be a ranked tensor of f32, f16, bf16 or f64, but got 'tensor<4xi32>'}}
+  %0 = tuff.exp %x : tensor<4xi32>
   return
 }
 
@@ -96,8 +96,8 @@ func.func @reshape_changes_type(%x: tensor<2x3xf32>) {
 
 // -----
 
-func.func @constant_of_bytes() {
-  // expected-error @below {{result #0 must be ranked tensor of}}
-  %0 = tuff.constant dense<1> : tensor<4xi8>
+func.func @constant_of_nibbles() {
+  // expected-error @below {{result #0 must be a ranked tensor of}}
+  %0 = tuff.constant dense<1> : tensor<4xi4>
   return
 }
