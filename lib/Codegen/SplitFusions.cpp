@@ -159,9 +159,8 @@ struct SplitFusions final : tuff::impl::SplitFusionsPassBase<SplitFusions> {
         continue;
       Block &body = fusion.getBody().front();
       replaceEmptyValues(body);
-      for (Operation &op :
-           llvm::make_early_inc_range(llvm::reverse(body.without_terminator())))
-        if (op.use_empty())
+      for (Operation &op : llvm::make_early_inc_range(llvm::reverse(body)))
+        if (op.use_empty() && &op != body.getTerminator())
           op.erase();
       for (CatOp cat : llvm::to_vector(body.getOps<CatOp>()))
         limitOperands(cat, info->maxStorageBuffers - 1);
