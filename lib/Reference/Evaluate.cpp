@@ -79,3 +79,18 @@ Evaluation reference::mapBinary(Operation *op, Operands operands,
                    });
   return roundToResult(op, values);
 }
+
+mlir::LogicalResult
+tuff::reference::wrapIndices(mlir::Operation *op,
+                             llvm::MutableArrayRef<int64_t> indices,
+                             int64_t extent) {
+  for (int64_t &index : indices) {
+    if (index < -extent || index >= extent)
+      return mlir::emitError(op->getLoc())
+             << "an index is out of range: '" << op->getName()
+             << "' expects one in [" << -extent << ", " << extent
+             << "), but got " << index;
+    index += index < 0 ? extent : 0;
+  }
+  return mlir::success();
+}

@@ -27,6 +27,12 @@ using Operands = llvm::ArrayRef<const HostTensor *>;
 /// with no results means that an error has been emitted.
 using Evaluation = std::optional<llvm::SmallVector<HostTensor>>;
 
+/// Counts negative `indices` from the end of `extent`, or reports one that is
+/// out of range.
+mlir::LogicalResult wrapIndices(mlir::Operation *op,
+                                llvm::MutableArrayRef<int64_t> indices,
+                                int64_t extent);
+
 /// Ends the run with `error`: `return fail(op->emitOpError() << "...")`.
 inline Evaluation fail(const mlir::InFlightDiagnostic & /*error*/) {
   return Evaluation(std::in_place);

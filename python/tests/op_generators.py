@@ -284,11 +284,9 @@ def backward(forward_generator, rank, draw):
     x = forward.inputs[0]
     pooled, *indices = expected_results(forward)
     if indices and draw.chance(0.3):
-        # Stray indices, some of which equal a right one in their low 32 bits.
+        # Stray indices, which are in range but mostly outside their windows.
         plane = math.prod(x.shape[-rank:])
-        stray = draw.rng.integers(-3, plane + 3, pooled.shape, indices[0].dtype)
-        if stray.dtype == np.int64 and draw.chance(0.5):
-            stray = indices[0] + 2**32
+        stray = draw.rng.integers(-plane, plane, pooled.shape, indices[0].dtype)
         indices = [np.where(draw.rng.random(pooled.shape) < 0.3, stray, indices[0])]
     forward.clauses.pop("output_size", None)
     inputs = [draw.values(pooled.shape), x, *indices]

@@ -73,8 +73,9 @@ def max_pool(rank, x, **clauses):
 
 
 def max_pool_backward(rank, gradient, x, indices, **clauses):
-    inside = (indices >= 0) & (indices < math.prod(x.shape[2:]))
-    coordinates = torch.unravel_index(indices.where(inside, 0), x.shape[2:])
+    indices = indices % math.prod(x.shape[2:])
+    inside = torch.ones_like(indices, dtype=torch.bool)
+    coordinates = torch.unravel_index(indices, x.shape[2:])
     for axis, (kernel, stride, padding, _, dilation) in enumerate(window_axes(clauses)):
         outputs = torch.arange(indices.shape[2 + axis])
         starts = outputs.reshape(-1, *[1] * (rank - axis - 1)) * stride - padding

@@ -7,6 +7,7 @@ runs along each axis of the 2-d and 3-d ops, in f16, and under each schedule.
 import numpy as np
 import pytest
 
+import tuff
 from op_calls import CONV_SCHEDULES, TARGETS, Call
 
 NAN, INF = np.nan, np.inf
@@ -136,8 +137,15 @@ def test_first_maximum_wins_however_the_window_is_split(line):
 
 
 def test_index_outside_its_window_adds_nothing(line):
-    gradient, indices = [1, 2, 4, NAN], [1, 0, -1, 99]
-    line.check_max_backward(gradient, indices, [0, 1] + [0] * 6, kernel_size=2)
+    gradient, indices = [1, 2, NAN, 8], [1, 0, 7, -1]
+    expected = [0, 1, 0, 0, 0, 0, 0, 8]
+    line.check_max_backward(gradient, indices, expected, kernel_size=2)
+
+
+@pytest.mark.parametrize("bad", [4, -5])
+def test_pool_index_out_of_range_fails_the_call(line, bad):
+    with pytest.raises(tuff.Error, match="an index is out of range"):
+        line.check_max_backward([1, 2], [0, bad], [1, 0, 0, 0], kernel_size=2)
 
 
 def test_average_never_counts_past_the_padding(line):

@@ -97,6 +97,13 @@ public:
     return mayMiss ? getElement(window, getFirstTaps(window)).exists : Guard();
   }
 
+  int64_t getPlaneSize() const { return getVolume(input); }
+
+  /// Whether the op has a window at `window`.
+  Guard isReal(const Index &window) const {
+    return isInside(ArrayRef(window).take_back(rank), output);
+  }
+
   /// What max pooling calls the index of `element`: its offset in its plane.
   IndexExpr getPlaneOffset(const Index &element) const {
     return flatten(element.front().context(), ArrayRef(element).take_back(rank),
@@ -284,17 +291,12 @@ public:
                    builder.apply(ScalarOp::DivF, share,
                                  windows.getDivisor(e, window.index, type)));
 
-    Value named = e.emit(indices, window.index);
     Guard isLive = live & window.exists;
-    if (named.getType().isInteger(64)) {
-      Value fits = builder.apply(ScalarOp::EqualI,
-                                 builder.apply(ScalarOp::HighWord, named),
-                                 builder.integer(0));
-      named = builder.apply(ScalarOp::Select, fits,
-                            builder.apply(ScalarOp::LowWord, named),
-                            builder.integer(-1));
-    }
-    named = builder.select(isLive, named, builder.integer(-1));
+    IndexExpr index =
+        e.checkIndex(e.emit(indices, window.index), windows.getPlaneSize(),
+                     windows.isReal(window.index));
+    Value named =
+        builder.select(isLive, builder.emit(index), builder.integer(-1));
     Value isNamed = builder.apply(ScalarOp::EqualI, named,
                                   builder.emit(windows.getPlaneOffset(result)));
     return {builder.apply(ScalarOp::Select, isNamed,

@@ -18,14 +18,8 @@ static FailureOr<std::vector<int64_t>> locate(Operation *op, Operands operands,
   ArrayRef<int64_t> input = operands[0]->getShape();
   int64_t extent = input[axis];
   std::vector<int64_t> indices = operands[1]->toIntegers();
-  for (int64_t &index : indices) {
-    if (index < -extent || index >= extent)
-      return emitError(op->getLoc())
-             << "an index is out of range: '" << op->getName()
-             << "' expects one in [" << -extent << ", " << extent
-             << "), but got " << index;
-    index += index < 0 ? extent : 0;
-  }
+  if (failed(wrapIndices(op, indices, extent)))
+    return failure();
 
   std::vector<int64_t> offsets(ShapedType::getNumElements(shape));
   forEachPosition(shape, [&](int64_t offset, Position &position) {

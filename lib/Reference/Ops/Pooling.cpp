@@ -163,6 +163,10 @@ static Evaluation scatterMax(Operation *op, const Windows &windows,
                              Operands operands) {
   std::vector<double> gradient = operands[0]->toDoubles();
   std::vector<int64_t> indices = operands[2]->toIntegers();
+  ArrayRef<int64_t> plane = getResultType(op).getShape().take_back(
+      cast<PoolingOpInterface>(op).getSpatialRank());
+  if (failed(wrapIndices(op, indices, ShapedType::getNumElements(plane))))
+    return Evaluation(std::in_place);
   std::vector<double> sums(getResultType(op).getNumElements());
   windows.forEach([&](const Patch &patch) {
     int64_t index = indices[patch.output];

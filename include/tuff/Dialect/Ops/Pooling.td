@@ -118,9 +118,10 @@ def Tuff_MaxPool # rank # dWithIndicesBackwardOp
   let summary = "Gradient of max pooling";
   let description = [{
     Each input element gets the sum of `grad_output` over the windows that
-    cover it and whose index names it. An index outside its own window, as any
-    negative one is, adds nothing. `input` gives only the shape, and the clauses
-    are those of the forward op.
+    cover it and whose index names it. A negative index counts from the
+    channel's end, one out of range fails the call, and one outside its own
+    window adds nothing. `input` gives only the shape, and the clauses are those
+    of the forward op.
 
     ```mlir
     %dx = tuff.}] # opName # " %dy, %x, %i kernel_size = 2 : (" # small #
