@@ -20,7 +20,7 @@ ONES = np.ones((2, 3), np.float32)
 
 def test_every_op_is_a_documented_function_that_takes_a_device():
     assert set(OPS) <= set(ops.__all__)
-    for name in set(ops.__all__) - {"manual_seed"}:
+    for name in ops.__all__:
         function = getattr(ops, name)
         assert function.__doc__, name
         assert "device" in inspect.signature(function).parameters, name
