@@ -59,6 +59,7 @@ def test_unsigned_types_promote_as_in_numpy():
         ("eq", [torch.tensor([0.1]).half(), 0.1]),
         ("lt", [torch.tensor([1, 2]), 1.5]),
         ("floor", [torch.tensor([2**40 + 1])]),
+        ("softmax", [torch.tensor([1, 2]), 0, torch.float16]),
         ("sqrt", [torch.tensor([4])]),
         ("where", [torch.tensor([True, False]), torch.tensor([1, 2]), 0.5]),
     ],
