@@ -1,6 +1,7 @@
 """tuff.Tensor: its types, operators, indexing, methods and DLPack."""
 
 import operator
+import pickle
 
 import numpy as np
 import pytest
@@ -105,6 +106,8 @@ def test_conversions_to_python():
     t = tuff.tensor([[1, 2], [3, 4]])
     assert [row.tolist() for row in t] == [[1, 2], [3, 4]]
     assert (len(t), int(t[1, 0]), float(t[0, 1]), "abc"[t[0, 0]]) == (2, 3, 2.0, "b")
+    assert f"{t[1, 1]:.1f}" == "4.0"
+    assert pickle.loads(pickle.dumps(t)).tolist() == t.tolist()
     assert t[0, 0] and not t[0, 0] > 1
     with pytest.raises(tuff.Error, match=r"one element, but the shape is \(2, 2\)"):
         bool(t)

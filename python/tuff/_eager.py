@@ -40,6 +40,8 @@ type _Operand = Tensor | Array | float
 
 # PyTorch keeps these ops' scalars in f32 when the tensor is f16 or bf16.
 _KEEP_SCALARS_WIDE = frozenset({"add", "sub", "mul", "div", "pow"})
+# Other arithmetic on booleans is done in ui8, but PyTorch refuses these.
+_REFUSE_BOOL = frozenset({"neg", "sub"})
 
 
 class _Slot(NamedTuple):
@@ -75,9 +77,9 @@ def as_operand(value: Operand) -> Tensor | Array:
     return value if isinstance(value, Tensor) else to_operand_array(value)
 
 
-def result_type(*operands: Operand) -> DType:
+def result_type(first: Operand, *others: Operand) -> DType:
     """Returns the dtype to which PyTorch would promote the operands."""
-    return DTYPES[promote(_weigh(_accept(value)) for value in operands)]
+    return DTYPES[promote(_weigh(_accept(value)) for value in (first, *others))]
 
 
 def apply(
@@ -244,7 +246,8 @@ def _choose_elements(request: _Request) -> tuple[str | None, str | None]:
         # Only Python's numbers follow this type.
         common = min(data, key=lambda slot: slot.weight == Weight.SCALAR).element
         return common, common
-    if common == "i1" and common not in allowed and "ui8" in allowed:
+    widens_bool = "ui8" in allowed and request.name not in _REFUSE_BOOL
+    if common == "i1" and common not in allowed and widens_bool:
         return common, "ui8"
     if common in ("f16", "bf16") and request.wide_element:
         return common, request.wide_element
@@ -258,7 +261,7 @@ def _make_operand(request: _Request, slot: _Slot, common: str | None) -> Port:
     if common and slot.declared.is_data:
         if casts or (slot.weight == Weight.SCALAR and common in allowed):
             inner = common
-    elif len(allowed) == 1 and (casts or slot.weight == Weight.SCALAR):
+    elif len(allowed) == 1 and ((casts and not common) or slot.weight == Weight.SCALAR):
         inner = allowed[0]
     return Port(slot.shape, inner, inner if slot.loose else slot.element)
 

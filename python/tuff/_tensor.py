@@ -44,7 +44,7 @@ def _binary(name: str, reflected: bool = False) -> Callable[[Tensor, Any], Tenso
 
 def _unpack(numbers: tuple[Any, ...]) -> Sequence[int]:
     """Takes `f(2, 3)` and `f((2, 3))` alike."""
-    return numbers[0] if numbers and isinstance(numbers[0], Sequence) else numbers
+    return numbers[0] if len(numbers) == 1 and np.ndim(numbers[0]) else numbers
 
 
 class Tensor:
@@ -121,7 +121,7 @@ class Tensor:
     def transpose(self, *axes: int | Sequence[int] | None) -> Tensor:
         """Puts the axes in the order given, by default in reverse."""
         unchanged = list(range(self.ndim))
-        order = unchanged[::-1] if axes in ((), (None,)) else list(_unpack(axes))
+        order = unchanged[::-1] if not axes or axes[0] is None else list(_unpack(axes))
         return self if order == unchanged else tuff.ops.permute(self, order)
 
     @property
@@ -327,6 +327,12 @@ class Tensor:
         if self._dtype == bfloat16:
             return _native.bits_as_bfloat16(array.view(np.uint16)).__dlpack__(**options)
         return array.__dlpack__(**options)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tensor, (download(self), None, self._device)
+
+    def __format__(self, specification: str) -> str:
+        return format(self.item(), specification) if specification else str(self)
 
     def __repr__(self) -> str:
         place = self._device

@@ -10,6 +10,8 @@ import pkgutil
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from tuff._errors import locate_errors
+
 if TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any: ...
@@ -22,7 +24,7 @@ def _collect() -> dict[str, Callable[..., Any]]:
         module = importlib.import_module(f"{__name__}.{family}")
         for name, value in inspect.getmembers(module, inspect.isfunction):
             if name[0] != "_" and value.__module__ == module.__name__:
-                functions[name] = value
+                functions[name] = locate_errors(value)
     return functions
 
 
