@@ -45,3 +45,35 @@ func.func @dim_of_a_scalar(%x: tensor<f32>) {
   %0 = tuff.softmin %x dim = -2 : tensor<f32>
   return
 }
+
+// -----
+
+func.func @crossed_bounds(%x: tensor<4xf32>) {
+  // expected-error @below {{expects min_val <= max_val, but got 2.0 and 1.0}}
+  %0 = tuff.hardtanh %x min_val = 2 : tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @zero_alpha(%x: tensor<4xf32>) {
+  // expected-error @below {{expects alpha other than 0}}
+  %0 = tuff.celu %x alpha = 0 : tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @negative_lambd(%x: tensor<4xf32>) {
+  // expected-error @below {{expects lambd of at least 0, but got -1.0}}
+  %0 = tuff.softshrink %x lambd = -1 : tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @odd_halves(%x: tensor<5xf32>) {
+  // expected-error @below {{expects an even extent along dim -1, but got 'tensor<5xf32>'}}
+  %0 = tuff.glu %x : (tensor<5xf32>) -> tensor<2xf32>
+  return
+}
