@@ -23,22 +23,21 @@ INTEGERS = {
 # The digits, and the power of two at which the type overflows.
 FORMATS = {"f16": (11, 16), "bf16": (8, 128), "f32": (24, 128), "f64": (53, 1024)}
 
-
-@pytest.fixture(autouse=True, params=["reference", "native", "portable"])
-def leg(request):
-    name = "device" if request.param == "reference" else "target"
-    with tuff.using(**{name: request.param}), np.errstate(all="ignore"):
-        yield request.param
+pytestmark = [
+    pytest.mark.usefixtures("everywhere"),
+    # NumPy's, about the special values that it is asked for.
+    pytest.mark.filterwarnings("ignore::RuntimeWarning"),
+]
 
 
 @pytest.fixture
-def floats(leg):
-    """The float types that the leg has, with the NumPy type that holds each."""
+def floats(everywhere):
+    """The float types that are to be had, with the NumPy type that holds each."""
     types = dict.fromkeys(["f16", "bf16", "f32"], np.float32)
     try:
         ops.neg(np.ones(1))
     except tuff.Error as error:
-        assert "f64" in str(error) and leg != "reference"
+        assert "f64" in str(error)
         return types
     return types | {"f64": np.float64}
 

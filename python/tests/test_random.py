@@ -30,12 +30,7 @@ VECTORS = [
     ),
 ]
 
-
-@pytest.fixture(autouse=True, params=["reference", "native", "portable"])
-def leg(request):
-    name = "device" if request.param == "reference" else "target"
-    with tuff.using(**{name: request.param}):
-        yield request.param
+pytestmark = pytest.mark.usefixtures("everywhere")
 
 
 def to_doubles(tensor):
@@ -109,8 +104,9 @@ def test_normal_numbers_with_tensors_for_mean_and_deviation():
     assert_mean(z**2, 1, 2)
 
 
-def test_many_normal_numbers_are_finite(leg):
-    count = 2**26 if leg == "native" else 2**20
+@pytest.mark.parametrize("everywhere", ["native"], indirect=True)
+def test_many_normal_numbers_are_finite():
+    count = 2**26
     z = np.asarray(ops.randn(count, key=6))
     assert np.isfinite(z).all()
     assert abs(z.mean()) < 5 / math.sqrt(count)

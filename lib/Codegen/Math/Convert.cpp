@@ -17,12 +17,13 @@ using namespace tuff;
 using namespace tuff::scalar;
 
 static Real truncateToOdd(Real x) {
-  Real nearest = x.apply<Real>(ScalarOp::TruncateF);
-  Real size = abs(nearest.apply<Real>(ScalarOp::ExtendF));
-  Bits bits = toBits(nearest);
-  bits = select(size < abs(x), bits | 1, bits);
-  bits = select(abs(x) < size, (bits - 1) | 1, bits);
-  return select(isNan(x), kNan, fromBits(bits));
+  // On the bits, since a driver may drop a conversion there and back.
+  constexpr int kLastPlace = 1 << (53 - 24);
+  Bits low = lowWord(toBits(x));
+  Bits kept = low & -kLastPlace;
+  low = select(kept == low, kept, kept | kLastPlace);
+  return fromBits(join(low, highWord(toBits(x))))
+      .apply<Real>(ScalarOp::TruncateF);
 }
 
 /// The unsigned `x` as an f32, after cutting it to `digits` bits, to odd.
