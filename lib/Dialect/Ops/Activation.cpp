@@ -148,7 +148,7 @@ Decomposition SeluOp::decompose(OpBuilder &builder) {
 Decomposition SoftplusOp::decompose(OpBuilder &builder) {
   return replaceByFormula(*this, builder, [&](Tensor x) {
     Tensor scaled = x * getBeta();
-    Tensor smooth = (-scaled).apply("log_sigmoid") * (-1 / getBeta());
+    Tensor smooth = (0 - (-scaled).apply("log_sigmoid")) * (1 / getBeta());
     return where(scaled > getThreshold(), x, smooth);
   });
 }
