@@ -26,7 +26,7 @@ from tuff._device import open_device
 type Array = NDArray[Any]
 
 OUTPUT = Path(__file__).parents[1] / "docs/accuracy.json"
-TYPES = {"f32": np.float32, "f64": np.float64}
+TYPES: dict[str, Any] = {"f32": np.float32, "f64": np.float64}
 
 
 class LongDouble(ctypes.c_longdouble):

@@ -277,5 +277,5 @@ def test_casts_of_floats_saturate_or_round_once(dtype):
 
 
 def test_one_hot_refuses_a_class_out_of_range():
-    with pytest.raises(tuff.Error, match="one_hot.*(range|index)"):
+    with pytest.raises(tuff.Error, match=r"one_hot.*(range|index)"):
         np.asarray(ops.one_hot(np.int32([0, 3]), 3))

@@ -26,7 +26,7 @@ def create(
     default: str = "f32",
 ) -> Tensor:
     """Runs an op whose result type is given. `default` stands in for no `dtype`."""
-    return apply(
+    result: Tensor = apply(
         name,
         operands,
         clauses,
@@ -34,3 +34,4 @@ def create(
         shape=tuple(size) if isinstance(size, Sequence) else (size,),
         device=device,
     )
+    return result
