@@ -8,47 +8,52 @@ using namespace tuff;
 Pixels::Pixels(ArrayRef<Tensor> coordinates, Ints extents) {
   Type index =
       coordinates.front().builder().indexType(llvm::product_of(extents));
+  Tensor inside;
   for (auto [coordinate, extent] : llvm::zip_equal(coordinates, extents)) {
     Tensor within = coordinate >= 0 && coordinate < extent;
-    Tensor position = where(within, coordinate, 0).cast(index);
+    Tensor position = coordinate.cast(index);
     offset = offset.isPresent() ? offset * extent + position : position;
     inside = inside.isPresent() ? inside && within : within;
   }
+  offset = where(inside, offset, -1);
+}
+
+Tensor Pixels::getIndex(const Tensor &planes) const {
+  SmallVector<int64_t> shape(planes.shape());
+  shape.back() = offset.count({-2, -1});
+  return offset.flatten(-2).expand(shape);
 }
 
 Tensor Pixels::read(const Tensor &planes) const {
-  SmallVector<int64_t> shape(planes.shape());
-  shape.back() = offset.size(-1);
-  return where(inside, planes.gather(-1, offset.expand(shape)), 0);
+  Tensor values = planes.gather(-1, getIndex(planes));
+  return where(isInside(), values.unflatten(-1, offset.shape().take_back(2)),
+               0);
+}
+
+AxisTaps::AxisTaps(const Tensor &coordinate, int64_t width, int64_t axis,
+                   int64_t rank) {
+  Tensor low = coordinate.floor();
+  fraction = coordinate - low;
+  step = coordinate.builder()
+             .iota(SmallVector<int64_t>(rank, width), axis, low.elementType())
+             .reshape({-1, 1});
+  if (width > 2)
+    step = step - (width / 2 - 1);
+  position = low + step;
+}
+
+Tensor AxisTaps::getLinearWeight() const {
+  return where(step == 0, 1 - fraction, fraction);
+}
+
+Tensor AxisTaps::getLinearSlope() const { return 2 * step - 1; }
+
+Tensor AxisTaps::getCubicWeight() const {
+  Tensor distance = (fraction - step).abs();
+  return where(distance < 1, getInnerCubic(distance, kCubicSlope),
+               getOuterCubic(distance, kCubicSlope));
 }
 
 Tensor tuff::limitCoordinate(const Tensor &coordinate, int64_t extent) {
   return coordinate.clamp(-4, 2 * extent + 4);
-}
-
-SampleTaps tuff::getLinearTaps(const Tensor &coordinate) {
-  Tensor low = coordinate.floor();
-  Tensor fraction = coordinate - low;
-  return {{low, 1 - fraction}, {low + 1, fraction}};
-}
-
-/// Blends along the axes that `chosen` has no coordinate for yet.
-static Tensor blendRest(const Tensor &planes, Ints extents,
-                        ArrayRef<SampleTaps> axes, Tensors &chosen) {
-  if (chosen.size() == axes.size())
-    return Pixels(chosen, extents).read(planes);
-  Tensor total;
-  for (const SampleTap &tap : axes[chosen.size()]) {
-    chosen.push_back(tap.coordinate);
-    Tensor term = blendRest(planes, extents, axes, chosen) * tap.weight;
-    chosen.pop_back();
-    total = total.isPresent() ? total + term : term;
-  }
-  return total;
-}
-
-Tensor tuff::blendTaps(const Tensor &planes, Ints extents,
-                       ArrayRef<SampleTaps> axes) {
-  Tensors chosen;
-  return blendRest(planes, extents, axes, chosen);
 }

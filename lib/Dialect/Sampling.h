@@ -1,7 +1,8 @@
 //===- Sampling.h - Reads images at coordinates found at run time ---------===//
 //
-// An image's `planes` are `[..., C, pixels]`, its spatial axes flattened.
-// Coordinates are floats of `[..., 1, samples]`, one tensor for each axis.
+// An image's `planes` are `[..., C, pixels]`, its spatial axes flattened. A
+// sample blends several taps, and what describes them is `[..., 1, taps,
+// samples]`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,34 +13,44 @@
 
 namespace tuff {
 
-/// One pixel for each sample.
+/// One pixel for each tap.
 struct Pixels {
-  /// Finds the pixels at whole `coordinates` in an image of `extents`.
+  Pixels() = default;
+  /// Finds the pixels at whole `coordinates`, floats, in an image of `extents`.
   Pixels(llvm::ArrayRef<Tensor> coordinates, Ints extents);
 
-  /// Returns `[..., C, samples]`, with 0 for a pixel outside the image.
+  Tensor isInside() const { return offset >= 0; }
+
+  /// Returns `[..., C, taps * samples]` to index `planes` with.
+  Tensor getIndex(const Tensor &planes) const;
+
+  /// Returns `[..., C, taps, samples]`, with 0 for a pixel outside the image.
   Tensor read(const Tensor &planes) const;
 
-  /// `offset` is in range even where `inside` is false.
-  Tensor offset, inside;
+  /// Outside the image this is -1, which is a valid index too.
+  Tensor offset;
 };
 
-/// A whole coordinate along one axis, and its share in a sample.
-struct SampleTap {
-  Tensor coordinate, weight;
+/// The taps of samples, seen along one spatial axis.
+struct AxisTaps {
+  /// Takes the `width` whole coordinates around `coordinate`, which is
+  /// `[..., 1, 1, samples]`, along the axis `axis` of `rank`. That makes
+  /// `width^rank` taps, in row-major order.
+  AxisTaps(const Tensor &coordinate, int64_t width, int64_t axis, int64_t rank);
+
+  /// These need a width of 2, 2 and 4.
+  Tensor getLinearWeight() const;
+  Tensor getLinearSlope() const;
+  Tensor getCubicWeight() const;
+
+  /// How far the sample, and each tap, lie past the sample's floor.
+  Tensor fraction, step;
+  Tensor position;
 };
-using SampleTaps = llvm::SmallVector<SampleTap, 4>;
 
 /// Returns `coordinate`, or a finite one in its place where no filter reaches
 /// from there to an axis of `extent`.
 Tensor limitCoordinate(const Tensor &coordinate, int64_t extent);
-
-/// Returns the two taps of linear interpolation at `coordinate`.
-SampleTaps getLinearTaps(const Tensor &coordinate);
-
-/// Returns the weighted sum over every choice of one tap for each axis.
-Tensor blendTaps(const Tensor &planes, Ints extents,
-                 llvm::ArrayRef<SampleTaps> axes);
 
 /// Keys' cubic filter at a distance `t` in [0, 1], and in [1, 2].
 template <typename T>

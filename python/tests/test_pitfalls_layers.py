@@ -13,12 +13,7 @@ from tuff import ops
 
 INF, NAN = math.inf, math.nan
 
-
-@pytest.fixture(autouse=True, params=["reference", "native", "portable"])
-def leg(request):
-    name = "device" if request.param == "reference" else "target"
-    with tuff.using(**{name: request.param}):
-        yield
+pytestmark = pytest.mark.usefixtures("everywhere")
 
 
 def floats(values, rank=3):
@@ -77,7 +72,7 @@ def test_adaptive_maxima_are_the_first_tie_or_the_last_nan():
 
 
 def test_unpooling_to_an_index_out_of_range_fails():
-    with pytest.raises(tuff.Error, match="index"):
+    with pytest.raises(tuff.Error, match="out of range"):
         np.asarray(ops.max_unpool1d(floats([1, 2]), np.array([[[0, 4]]]), 2))
 
 

@@ -51,18 +51,20 @@ struct DeformTypes {
 struct Samples {
   Samples(const TensorBuilder &b, const DeformOperands &operands);
 
-  /// Returns the values of `[N, O, Cin / O, K * L]` times the mask.
   Tensor applyMask(const Tensor &x) const {
     return mask.isPresent() ? x * mask : x;
   }
 
-  /// The input's spatial extents, and the input as `[N, O, Cin / O, H * W]`.
-  Ints extents;
+  /// The input as `[N, O, Cin / O, H * W]`.
   Tensor planes;
-  /// These are `[N, O, 1, K * L]`. The taps are those along y, then along x.
-  SmallVector<SampleTaps, 2> taps;
+  /// The four corners around each sample along y and along x, their pixels, and
+  /// their weights: `[N, O, 1, 4, K * L]`.
+  SmallVector<AxisTaps, 2> taps;
+  Pixels pixels;
+  Tensor weights;
+  /// `[N, O, 1, 1, K * L]`.
   Tensor mask;
-  /// `[N, O, Cin / O, K * L]`, before the mask.
+  /// The samples before the mask: `[N, O, Cin / O, 1, K * L]`.
   Tensor values;
   /// `[G, Cout / G, Cin / G * K]` and `[N, G, Cin / G * K, L]`.
   Tensor matrices, columns;
@@ -146,10 +148,10 @@ Samples::Samples(const TensorBuilder &b, const DeformOperands &operands) {
   int64_t kernel = llvm::product_of(window.kernel);
   int64_t positions = offset.count({2, 3});
   int64_t offsetGroups = offset.size(1) / (2 * kernel);
-  SmallVector<int64_t> perSample{x.size(0), offsetGroups, 1,
+  SmallVector<int64_t> perSample{x.size(0), offsetGroups, 1, 1,
                                  kernel * positions};
 
-  extents = x.shape().take_back(2);
+  Ints extents = x.shape().take_back(2);
   planes = x.flatten(2).unflatten(1, {offsetGroups, x.size(1) / offsetGroups});
   Tensor pairs = offset.unflatten(
       1, {offsetGroups, window.kernel[0], window.kernel[1], 2});
@@ -161,12 +163,15 @@ Samples::Samples(const TensorBuilder &b, const DeformOperands &operands) {
         b.iota(grid, axis, x.elementType()) * window.dilation[axis] +
         b.iota(grid, axis + 2, x.elementType()) * window.stride[axis] -
         window.padding[axis];
-    taps.push_back(getLinearTaps(
-        limitCoordinate((usual + shift).reshape(perSample), extents[axis])));
+    taps.emplace_back(
+        limitCoordinate((usual + shift).reshape(perSample), extents[axis]), 2,
+        axis, 2);
   }
+  pixels = Pixels({taps[0].position, taps[1].position}, extents);
+  weights = taps[0].getLinearWeight() * taps[1].getLinearWeight();
+  values = (pixels.read(planes) * weights).sum(3, Keep);
   if (operands.mask)
     mask = b(operands.mask).widen().reshape(perSample);
-  values = blendTaps(planes, extents, taps);
 
   int64_t groups = operands.countGroups();
   matrices = weight.flatten(1).unflatten(0, {groups, weight.size(0) / groups});
@@ -185,24 +190,17 @@ Decomposition DeformConv2dOp::decompose(OpBuilder &builder) {
 
 /// Hands the gradient of each sample to the four pixels around it.
 static Tensor scatterToPixels(const Samples &samples, const Tensor &gradient) {
-  Tensors offsets, shares;
-  for (const SampleTap &y : samples.taps[0])
-    for (const SampleTap &x : samples.taps[1]) {
-      Pixels pixels({y.coordinate, x.coordinate}, samples.extents);
-      offsets.push_back(pixels.offset.expand(gradient.shape()));
-      shares.push_back(
-          where(pixels.inside, gradient * (y.weight * x.weight), 0));
-    }
-  return samples.planes.fullLike(0).scatterReduce(3, cat(offsets, 3),
-                                                  cat(shares, 3), "sum");
+  Tensor shares =
+      where(samples.pixels.isInside(), gradient * samples.weights, 0);
+  return samples.planes.fullLike(0).scatterReduce(
+      3, samples.pixels.getIndex(samples.planes), shares.flatten(3), "sum");
 }
 
 /// Returns the derivative of each sample by its coordinate along `axis`.
 static Tensor getSlope(const Samples &samples, unsigned axis) {
-  SmallVector<SampleTaps, 2> taps = samples.taps;
-  taps[axis][0].weight = samples.planes.scalarLike(-1);
-  taps[axis][1].weight = samples.planes.scalarLike(1);
-  return blendTaps(samples.planes, samples.extents, taps);
+  Tensor weights = samples.taps[axis].getLinearSlope() *
+                   samples.taps[1 - axis].getLinearWeight();
+  return (samples.pixels.read(samples.planes) * weights).sum(3, Keep);
 }
 
 Decomposition DeformConv2dBackwardOp::decompose(OpBuilder &builder) {

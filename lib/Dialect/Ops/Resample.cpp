@@ -65,41 +65,41 @@ static Tensor getCoordinate(GridSampleOp op, const Tensor &value,
              : limitCoordinate(coordinate, extent);
 }
 
-/// Unlike the other modes, this pads each tap rather than the coordinate.
-static SampleTaps getCubicTaps(GridSampleOp op, const Tensor &coordinate,
-                               int64_t extent) {
-  Tensor low = coordinate.floor();
-  Tensor t = coordinate - low;
-  SampleTaps taps{{low - 1, getOuterCubic(t + 1, kCubicSlope)},
-                  {low, getInnerCubic(t, kCubicSlope)},
-                  {low + 1, getInnerCubic(1 - t, kCubicSlope)},
-                  {low + 2, getOuterCubic(2 - t, kCubicSlope)}};
-  for (SampleTap &tap : taps)
-    tap.coordinate = applyPadding(op, tap.coordinate, extent);
-  return taps;
+/// Returns the taps' whole coordinates along `axis`, and their weights, which
+/// are absent if each sample is one pixel.
+static Tensor::Pair getTaps(GridSampleOp op, const Tensor &grid, int64_t axis) {
+  int64_t rank = grid.size(-1);
+  int64_t extent = op.getInput().getType().getDimSize(2 + axis);
+  Tensor coordinate =
+      getCoordinate(op, grid.select(-1, rank - 1 - axis), extent);
+  // Unlike the other modes, this one pads each tap rather than the coordinate.
+  if (op.getMode() == "bicubic") {
+    AxisTaps taps(coordinate, 4, axis, rank);
+    return {applyPadding(op, taps.position, extent), taps.getCubicWeight()};
+  }
+  coordinate = applyPadding(op, coordinate, extent);
+  if (op.getMode() == "nearest")
+    return {coordinate.round(), Tensor()};
+  AxisTaps taps(coordinate, 2, axis, rank);
+  return {taps.position, taps.getLinearWeight()};
 }
 
 Decomposition GridSampleOp::decompose(OpBuilder &builder) {
   TensorBuilder b(builder, getLoc());
-  Ints extents = getInput().getType().getShape().drop_front(2);
-  Tensor planes = b(getInput()).widen().flatten(2);
-  Tensor grid = b(getGrid()).widen().flatten(1, -2).unsqueeze(1);
+  Tensor x = b(getInput()).widen();
+  Tensor grid = b(getGrid()).widen().flatten(1, -2).unsqueeze(1).unsqueeze(1);
 
-  Tensors nearest;
-  SmallVector<SampleTaps, 3> taps;
-  for (auto [axis, extent] : llvm::enumerate(extents)) {
-    Tensor coordinate = getCoordinate(
-        *this, grid.select(-1, extents.size() - 1 - axis), extent);
-    if (getMode() == "bicubic")
-      taps.push_back(getCubicTaps(*this, coordinate, extent));
-    else if (getMode() == "bilinear")
-      taps.push_back(getLinearTaps(applyPadding(*this, coordinate, extent)));
-    else
-      nearest.push_back(applyPadding(*this, coordinate, extent).round());
+  Tensors positions;
+  Tensor weight;
+  for (int64_t axis = 0; axis < grid.size(-1); ++axis) {
+    auto [position, share] = getTaps(*this, grid, axis);
+    positions.push_back(position);
+    weight = weight.isPresent() ? weight * share : share;
   }
-  Tensor samples = taps.empty() ? Pixels(nearest, extents).read(planes)
-                                : blendTaps(planes, extents, taps);
-  return replaceResults(*this, {samples.reshape(getType().getShape())});
+  Tensor y = Pixels(positions, x.shape().drop_front(2)).read(x.flatten(2));
+  if (weight.isPresent())
+    y = (y * weight).sum(2);
+  return replaceResults(*this, {y.reshape(getType().getShape())});
 }
 
 FailureOr<TensorTypes> AffineGridOp::computeResultTypes() {
