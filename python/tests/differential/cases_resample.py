@@ -43,6 +43,10 @@ def interpolate(x, mode, **clauses):
 def interpolate_backward(gradient, x, mode, **clauses):
     if "scale_factor" not in clauses:
         clauses["size"] = gradient.shape[2:]
+    elif clauses.get("antialias"):
+        # PyTorch copies an axis that keeps its extent, but filters its gradient.
+        axes = zip(x.shape[2:], clauses["scale_factor"], strict=True)
+        clauses["scale_factor"] = [1 if int(n * f) == n else f for n, f in axes]
     x = torch.zeros_like(x, requires_grad=True)
     return torch.autograd.grad(interpolate(x, mode, **clauses), x, gradient)[0]
 
