@@ -102,22 +102,26 @@ def write_op(op: Record, accuracy: Record) -> list[str]:
     return [
         f"## {op['name']}",
         f"{op['summary']}.",
-        write_signature(op["name"]),
         op["description"],
         write_table(["Name", "Role", "Takes"], rows),
         *write_errors(op["name"], accuracy),
+        *write_function(op["name"]),
     ]
 
 
 def write_function(name: str) -> list[str]:
-    text = inspect.getdoc(getattr(tuff.ops, name)) or ""
-    return [f"## {name}", write_signature(name), text]
+    """A generated function's docstring only repeats the op's description."""
+    function = getattr(tuff.ops, name)
+    if function.__module__.endswith("_generated"):
+        return [write_signature(name)]
+    return [write_signature(name), inspect.getdoc(function) or ""]
 
 
 def make_pages() -> dict[str, str]:
     """Returns the text of each page, by its file's name."""
     ops = json.loads(Path(tuff.__file__).with_name("_ops.json").read_text())
-    accuracy = json.loads((DOCS / "accuracy.json").read_text())
+    measured = DOCS / "accuracy.json"
+    accuracy = json.loads(measured.read_text()) if measured.exists() else {}
     pages = {}
     contents = []
 
@@ -132,7 +136,7 @@ def make_pages() -> dict[str, str]:
         names = [op["name"] for op in members]
         add(family, names, (write_op(op, accuracy) for op in members))
     extras = sorted(set(tuff.ops.__all__) - {op["name"] for op in ops})
-    add("PythonOnly", extras, map(write_function, extras))
+    add("PythonOnly", extras, ([f"## {n}", *write_function(n)] for n in extras))
 
     opening = (
         f"The dialect has {len(ops)} ops, and each is a function of `tuff.ops` too.\n"
