@@ -17,6 +17,10 @@ using namespace tuff;
 using namespace tuff::scalar;
 
 static Real truncateToOdd(Real x) {
+  // The largest f32 is infinite in both narrow types. Beyond it, lavapipe's
+  // conversion on to f16 gives NaN.
+  constexpr double kLargest = std::numeric_limits<float>::max();
+  x = keepNan(x, atLeast(atMost(x, kLargest), -kLargest));
   // On the bits, since a driver may drop a conversion there and back.
   constexpr int kLastPlace = 1 << (53 - 24);
   Bits low = lowWord(toBits(x));

@@ -172,7 +172,10 @@ def cartesian_grid(
     size: Sequence[int], *, dtype: DTypeLike = None, device: DeviceLike = None
 ) -> Tensor:
     """The coordinates of each point of a grid along a last axis, by default int64."""
-    return create("cartesian_grid", (*size, len(size)), dtype, device, default="i64")
+    extents = unpack_size((size,))
+    return create(
+        "cartesian_grid", (*extents, len(extents)), dtype, device, default="i64"
+    )
 
 
 def meshgrid(
