@@ -157,8 +157,12 @@ static Tensor roll(const Tensor &x, int64_t shift, int64_t dim) {
   int64_t extent = x.size(dim);
   if (extent < 2)
     return x;
+  int64_t moved = llvm::mod(shift, extent);
+  if (moved > kMaxClauseValue)
+    return cat({x.slice(dim, -moved, extent), x.slice(dim, 0, -moved)}, dim);
+  // Unlike a join, padding reads each element once however many axes roll.
   SmallVector<int64_t> amounts(2 * (x.rank() - 1 - x.axis(dim)), 0);
-  amounts.append({llvm::mod(shift, extent), 0});
+  amounts.append({moved, 0});
   return x.pad(amounts, "circular").narrow(dim, 0, extent);
 }
 
