@@ -14,12 +14,7 @@ from tuff import ops
 
 INF, NAN = math.inf, math.nan
 
-
-@pytest.fixture(autouse=True, params=["reference", "native", "portable"])
-def leg(request):
-    name = "device" if request.param == "reference" else "target"
-    with tuff.using(**{name: request.param}):
-        yield
+pytestmark = pytest.mark.usefixtures("everywhere")
 
 
 def floats(values):
