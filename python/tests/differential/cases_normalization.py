@@ -31,6 +31,11 @@ def conditioned(rows, weight, bias, eps=1e-5):
     return scaled(8, lambda *_, **__: [result, 1 + largest(rows), 1 + largest(rows)])
 
 
+def draw_shape(draw, dtype, min_rank):
+    """In f64 the oracle is no wider than the op, and its long sums drift."""
+    return draw.shape(min_rank, large=600 if dtype == torch.float64 else 30_000)
+
+
 def draw_input(draw, shape, dtype):
     """Returns values that at times lie far from 0, where E[x^2] - E[x]^2 fails."""
     if draw.chance(0.5):
@@ -52,7 +57,8 @@ def as_rows(x, split):
 
 @case("layer_norm")
 def layer_norm(draw):
-    shape, dtype, eps = draw.shape(min_rank=1), draw.dtype(), draw_eps(draw)
+    dtype, eps = draw.dtype(), draw_eps(draw)
+    shape = draw_shape(draw, dtype, 1)
     split = draw.pick([len(shape) - 1, draw.integer(0, len(shape) - 1)])
     x, affine = draw_input(draw, shape, dtype), draw_affine(draw, shape[split:], dtype)
     tolerance = conditioned(as_rows(x, split), *affine, **eps)
@@ -78,7 +84,8 @@ def group_norm(x, groups, weight, bias, eps=1e-5):
 
 @case("group_norm", oracle=group_norm)
 def grouped(draw):
-    shape, dtype, eps = draw.shape(min_rank=2), draw.dtype(), draw_eps(draw)
+    dtype, eps = draw.dtype(), draw_eps(draw)
+    shape = draw_shape(draw, dtype, 2)
     groups = draw.integer(1, 3)
     shape[1] *= groups
     x, affine = draw_input(draw, shape, dtype), draw_affine(draw, shape[1:2], dtype)
@@ -110,11 +117,8 @@ ORACLES = {
 @case(*ORACLES, oracle=ORACLES)
 def per_channel(draw):
     batch = draw.op.startswith("batch")
-    shape, dtype, eps = (
-        draw.shape(min_rank=2 if batch else 3),
-        draw.dtype(),
-        draw_eps(draw),
-    )
+    dtype, eps = draw.dtype(), draw_eps(draw)
+    shape = draw_shape(draw, dtype, 2 if batch else 3)
     # Statistics need more than one element.
     axis = 0 if batch else -1
     shape[axis] += shape[axis] == 1

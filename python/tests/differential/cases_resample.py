@@ -26,6 +26,15 @@ def lanczos3(x, size, align_corners=False):
     return x
 
 
+def antialiased(x, mode, size=None, scale_factor=None, **clauses):
+    """Resizes one axis at a time, since PyTorch errs on outputs of one column."""
+    for axis in (1, 0):
+        new_size = size and [x.shape[2], size[axis]]
+        factors = scale_factor and [1, scale_factor[axis]]
+        x = functional.interpolate(x, new_size, factors, mode, **clauses).mT
+    return x
+
+
 def interpolate(x, mode, **clauses):
     if mode == "lanczos3":
         return lanczos3(x, **clauses)
@@ -36,7 +45,8 @@ def interpolate(x, mode, **clauses):
         places = functional.interpolate(places, mode=mode, **clauses)
         return x.flatten(2)[..., places[0, 0].long()]
     # PyTorch refuses 0 channels, but not an empty batch.
-    y = functional.interpolate(x.flatten(0, 1)[:, None], mode=mode, **clauses)
+    resize = antialiased if clauses.get("antialias") else functional.interpolate
+    y = resize(x.flatten(0, 1)[:, None], mode=mode, **clauses)
     return y.reshape(*x.shape[:2], *y.shape[2:])
 
 
