@@ -62,6 +62,13 @@ def test_deformed_taps_outside_the_image_read_zero():
     check(y, [1, 0, 2])
 
 
+def test_max_pooling_takes_its_arguments_as_aten_passes_them():
+    x, indices = floats([[1, 4], [3, 2]]), np.array([[[1]]])
+    window = [2], [], [0], [1], False
+    dx = ops.max_pool2d_with_indices_backward(floats([5]), x, *window, indices)
+    check(dx, [0, 5, 0, 0])
+
+
 def test_adaptive_maxima_are_the_first_tie_or_the_last_nan():
     x = floats([-INF, -INF, NAN, NAN, 7, 7, 1])
     y, indices = ops.adaptive_max_pool1d(x, 4, return_indices=True)

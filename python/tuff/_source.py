@@ -61,6 +61,8 @@ def _write_attribute(kind: str, value: Any, list_length: int) -> str:
             return f"{value} : ui64"
     if kind in ("ints", "floats") and isinstance(value, Real):
         value = [value] * list_length
+    elif kind == "ints" and isinstance(value, list | tuple) and len(value) == 1:
+        value = value * list_length
     match kind:
         case "bool" if value in (False, True):
             return "true" if value else "false"

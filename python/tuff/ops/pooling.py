@@ -14,7 +14,11 @@ type _OutputSize = int | Sequence[int | None]
 
 def _name_window(*values: object) -> dict[str, object]:
     names = "kernel_size", "stride", "padding", "padding_end", "dilation", "ceil_mode"
-    return dict(zip(names, values, strict=True))
+    clauses = dict(zip(names, values, strict=True))
+    # ATen leaves the stride out by an empty list.
+    if isinstance(clauses["stride"], Sequence) and not clauses["stride"]:
+        del clauses["stride"]
+    return clauses
 
 
 def _pool(
