@@ -142,23 +142,26 @@ Tensor NarrowFormat::loadScale(const Tensor &stored) const {
   return stored.isFloat() ? stored.cast(b.f32()) : decode(stored.cast(b.i32()));
 }
 
+/// Returns the lowest bit of each code in a word, as a column.
+static Tensor getFieldStarts(const TensorBuilder &b, int bits,
+                             int64_t wordBits) {
+  return b.iota({wordBits / bits, 1}, 0, b.i32()) * bits;
+}
+
 Tensor tuff::packCodes(const Tensor &codes, int64_t dim, int bits,
                        int wordBits) {
-  int perWord = wordBits / bits;
-  Tensor fields = splitAxis(codes & ((1 << bits) - 1), dim, perWord);
-  Tensor words = fields.select(2, 0);
-  for (int field = 1; field < perWord; ++field)
-    words = words | (fields.select(2, field) << (field * bits));
-  return restoreAxes(words, codes.shape(), dim)
-      .cast(codes.builder().ui(wordBits));
+  const TensorBuilder &b = codes.builder();
+  Tensor fields = splitAxis(codes & ((1 << bits) - 1), dim, wordBits / bits);
+  Tensor words = (fields << getFieldStarts(b, bits, wordBits)).sum(2);
+  return restoreAxes(words, codes.shape(), dim).cast(b.ui(wordBits));
 }
 
 Tensor tuff::unpackCodes(const Tensor &words, int64_t dim, int bits,
                          bool isSigned) {
   const TensorBuilder &b = words.builder();
-  int64_t perWord = words.elementType().getIntOrFloatBitWidth() / bits;
   Tensor wide = isolateAxis(words, dim).cast(b.i32()).unsqueeze(2);
-  Tensor start = b.iota({perWord, 1}, 0, b.i32()) * bits;
+  Tensor start =
+      getFieldStarts(b, bits, words.elementType().getIntOrFloatBitWidth());
   Tensor codes = isSigned ? (wide << (32 - bits - start)) >> (32 - bits)
                           : (wide >> start) & ((1 << bits) - 1);
   return restoreAxes(codes.flatten(1, 2), words.shape(), dim);

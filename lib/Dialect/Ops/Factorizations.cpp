@@ -73,8 +73,14 @@ static Decomposition replaceFactors(Operation *op, Tensors factors) {
   return replaceResults(op, factors);
 }
 
-/// Returns both triangular factors in one matrix, and for each of its rows the
-/// row of `a` that it came from, as `[batch, rows, 1]`.
+/// Below a pivot of 0 there are only zeros.
+static Tensor divideByPivots(const Tensor &x, const Tensor &pivots) {
+  return x / where(pivots == 0, 1, pivots);
+}
+
+/// Returns the upper factor, with each column of the lower one times its pivot
+/// below the diagonal; and for each row the row of `a` that it came from, as
+/// `[batch, rows, 1]`.
 static Tensor::Pair eliminate(Tensor a, int64_t steps) {
   Tensor row = getRowNumbers(a), column = getColumnNumbers(a);
   Tensor origins = row.expand({a.size(0), a.size(1), 1});
@@ -85,10 +91,10 @@ static Tensor::Pair eliminate(Tensor a, int64_t steps) {
     origins = origins.gather(1, source);
     a = a.gather(1, source.expand(a.shape()));
 
-    Tensor pivotRow = a.narrow(1, k, 1), pivot = pivotRow.narrow(2, k, 1);
-    Tensor multiples = a.narrow(2, k, 1) / where(pivot == 0, 1, pivot);
-    a = where(row > k && column >= k,
-              where(column == k, multiples, a - multiples * pivotRow), a);
+    Tensor pivotRow = a.narrow(1, k, 1);
+    Tensor multiples =
+        divideByPivots(a.narrow(2, k, 1), pivotRow.narrow(2, k, 1));
+    a = a - where(row > k, where(column > k, multiples * pivotRow, 0), 0);
   }
   return {a, origins};
 }
@@ -126,11 +132,14 @@ Decomposition LuOp::decompose(OpBuilder &builder) {
   TensorBuilder b(builder, getLoc());
   Matrices input(getInput());
   auto [a, origins] = eliminate(input.read(b(getInput())), input.steps);
-  Tensor row = getRowNumbers(a), column = getColumnNumbers(a);
-  Tensor lower = where(row > column, a, (row == column).castLike(a));
-  return replaceFactors(*this, {row == origins.transpose(),
-                                lower.narrow(2, 0, input.steps),
-                                takeUpper(a, input.steps)});
+  Tensor left = a.narrow(2, 0, input.steps);
+  Tensor row = getRowNumbers(left), column = getColumnNumbers(left);
+  Tensor pivots =
+      left.apply("diagonal", {{"dim1", 1}, {"dim2", 2}}).unsqueeze(1);
+  Tensor lower = where(row > column, divideByPivots(left, pivots),
+                       (row == column).castLike(a));
+  return replaceFactors(
+      *this, {row == origins.transpose(), lower, takeUpper(a, input.steps)});
 }
 
 namespace {

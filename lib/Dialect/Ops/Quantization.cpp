@@ -13,6 +13,7 @@
 #include "Syntax.h"
 
 #include <cfloat>
+#include <cmath>
 
 using namespace mlir;
 using namespace tuff;
@@ -217,7 +218,11 @@ Decomposition QuantizeScaleOp::decompose(OpBuilder &builder) {
   TensorBuilder b(builder, getLoc());
   const NarrowFormat &format = ::getScaleFormat(*this);
   Tensor scale = b(getScale()).cast(b.f32());
-  Tensor global = (scale.amax() / format.highest).maximum(kSmallestNormal);
+  // A quotient near the end of f32's range may be rounded wrongly, so the
+  // divisor's power of two is applied afterwards.
+  double shift = std::ldexp(1.0, 1 - std::ilogb(format.highest));
+  Tensor global = (scale.amax() / (format.highest * shift) * shift)
+                      .maximum(kSmallestNormal);
   Tensor block = (scale / global).maximum(kSmallestNormal);
   return replaceResults(*this, {format.storeScale(block), global});
 }
