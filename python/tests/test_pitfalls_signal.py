@@ -8,7 +8,7 @@ from tuff import ops
 pytestmark = pytest.mark.usefixtures("everywhere")
 
 
-@pytest.mark.parametrize("n", [2**16, 44100, 10007])
+@pytest.mark.parametrize("n", [2**16, 44100, 10007, 6 * 1031])
 def test_a_long_signal_stays_accurate(n):
     x = np.random.default_rng(n).standard_normal(n, np.float32)
     real, imag = map(np.asarray, ops.rfft(x))

@@ -7,8 +7,8 @@ import torch
 from differential import FLOATS, Args, case, scaled
 
 NORMS = ["backward", "forward", "ortho", None]
-# One matrix, several factors, a large prime, and a large prime beside a factor.
-LENGTHS = [1, 2, 7, 16, 61, 64, 65, 100, 128, 67, 134, 1155, 2048, 1031]
+# One matrix, several factors, and large primes.
+LENGTHS = [1, 2, 7, 16, 61, 64, 65, 100, 128, 67, 1155, 2048, 1031]
 
 
 def parts(z):
