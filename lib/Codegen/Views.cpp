@@ -21,7 +21,7 @@ using Emit = function_ref<Scalars(ArrayRef<Index>)>;
 bool tuff::isIndexMap(Operation *op) {
   if (auto pad = dyn_cast<PadOp>(op))
     return pad.getMode() != "constant";
-  return isa<ReshapeOp, PermuteOp, ExpandOp, SliceOp, UnfoldOp>(op);
+  return isa<ReshapeOp, PermuteOp, ExpandOp, SliceOp, UnfoldCopyOp>(op);
 }
 
 bool tuff::isView(Operation *op) {
@@ -57,7 +57,7 @@ Index tuff::mapIndex(IndexContext &context, Operation *op, const Index &index) {
         for (auto [at, range] : llvm::zip_equal(source, slice.getRanges()))
           at = at * range.step + range.first;
       })
-      .Case([&](UnfoldOp unfold) {
+      .Case([&](UnfoldCopyOp unfold) {
         IndexExpr tap = source.pop_back_val();
         source[unfold.getAxis()] =
             source[unfold.getAxis()] * unfold.getStep() + tap;
@@ -206,7 +206,10 @@ namespace {
 class ContiguitySearch {
 public:
   ContiguitySearch(Value tensor, std::optional<size_t> expected)
-      : expected(expected) {
+      : expected(expected),
+        // A small operand that is broadcast stays in the cache, however it is
+        // read.
+        largest(expected ? getVolume(getShape(tensor)) / 4 : 0) {
     // Over two values, a coordinate survives every division by an extent.
     for (int64_t extent : getShape(tensor))
       coordinates.push_back(context.variable(0, extent > 1 ? 1 : 0));
@@ -245,7 +248,7 @@ private:
   IndexContext context;
   Index coordinates;
   DenseSet<Value> seen;
-  int64_t largest = 0;
+  int64_t largest;
 };
 } // namespace
 

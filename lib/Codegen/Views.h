@@ -26,7 +26,8 @@ Scalars emitView(Elemental &e, mlir::Operation *op,
 
 /// The axis of `tensor`, a value in a fusion, along which the largest input
 /// behind it lies contiguously, as far as index maps and pointwise ops tell.
-/// Inputs that are contiguous along `expected` are passed over.
+/// With `expected`, inputs that are small or contiguous along it are passed
+/// over.
 std::optional<size_t>
 findContiguousAxis(mlir::Value tensor,
                    std::optional<size_t> expected = std::nullopt);

@@ -1,6 +1,6 @@
 //===- AxisMap.h - A sparse linear map along one axis ---------------------===//
 //
-// Resizing, its gradient and `col2im` treat each spatial axis on its own, by
+// Resizing, its gradient and `fold` treat each spatial axis on its own, by
 // weights that depend only on shapes. Those become constant tables.
 //
 //===----------------------------------------------------------------------===//

@@ -208,7 +208,7 @@ Tensor Tensor::padDim(int64_t dim, int64_t before, int64_t after,
 }
 
 Tensor Tensor::unfold(int64_t dim, int64_t length, int64_t step) const {
-  return apply("unfold",
+  return apply("unfold_copy",
                {{"dimension", dim}, {"size", length}, {"step", step}});
 }
 

@@ -52,6 +52,14 @@ func.func @views(%x: tensor<8x16x32xf32>, %i: tensor<5xi64>) -> (tensor<8x32x16x
   return %0, %1, %2 : tensor<8x32x16xf32>, tensor<16x8x32xf32>, tensor<5x16x32xf32>
 }
 
+// A broadcast column is no reason to transpose.
+// CHECK-LABEL: func @broadcast
+// CHECK-NEXT: dispatch @add_loop
+func.func @broadcast(%x: tensor<64x64xf32>, %column: tensor<64x1xf32>) -> tensor<64x64xf32> {
+  %y = tuff.add %x, %column : (tensor<64x64xf32>, tensor<64x1xf32>) -> tensor<64x64xf32>
+  return %y : tensor<64x64xf32>
+}
+
 // CHECK-LABEL: func @thin_products
 // CHECK-NEXT: dispatch @matmul_row
 // CHECK-NEXT: dispatch @matmul_column

@@ -147,7 +147,7 @@ func.func @unknown_mode(%a: tensor<2xf32>) {
 
 func.func @window_past_scalar(%a: tensor<f32>) {
   // expected-error @below {{expects a size of at most 1 for a scalar, but got 2}}
-  %0 = tuff.unfold %a dimension = 0 size = 2 step = 1 : (tensor<f32>) -> tensor<2xf32>
+  %0 = tuff.unfold_copy %a dimension = 0 size = 2 step = 1 : (tensor<f32>) -> tensor<2xf32>
   return
 }
 

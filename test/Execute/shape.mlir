@@ -12,7 +12,7 @@ func.func @main(%x: tensor<5x6x7xf32>,
   %1 = tuff.slice %0 start = [-1, 1] step = [-2, 3] : (tensor<7x5x6xf32>) -> tensor<4x2x6xf32>
   %2 = tuff.slice_assign %0, %1 start = [0, 3] step = [2] : (tensor<7x5x6xf32>, tensor<4x2x6xf32>) -> tensor<7x5x6xf32>
   %3 = tuff.pad %b pad = [2, 1, -1, 3] mode = "reflect" : (tensor<9x3xi8>) -> tensor<11x6xi8>
-  %4 = tuff.unfold %3 dimension = 0 size = 4 step = 3 : (tensor<11x6xi8>) -> tensor<3x6x4xi8>
+  %4 = tuff.unfold_copy %3 dimension = 0 size = 4 step = 3 : (tensor<11x6xi8>) -> tensor<3x6x4xi8>
   %5, %6 = tuff.chunk %b chunks = 2 : (tensor<9x3xi8>) -> (tensor<5x3xi8>, tensor<4x3xi8>)
   %7 = tuff.cat %6, %b, %5 : (tensor<4x3xi8>, tensor<9x3xi8>, tensor<5x3xi8>) -> tensor<18x3xi8>
   %8 = tuff.roll %x shifts = [2, -9] dims = [0, 2] : tensor<5x6x7xf32>

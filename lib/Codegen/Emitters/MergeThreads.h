@@ -10,11 +10,20 @@
 
 #include "Folds/Fold.h"
 
+#include "tuff/Target/TargetInfo.h"
+
 namespace tuff {
 
 /// The `count` threads whose ids differ only by multiples of `stride`, within
 /// an aligned block of `count * stride`. Both are powers of two.
 struct Team {
+  /// Whether some teammates can reach each other by shuffles.
+  bool usesSubgroups(int64_t workgroupSize, const TargetInfo &target) const {
+    return count > 1 && stride < target.subgroupSize &&
+           workgroupSize % target.subgroupSize == 0 &&
+           workgroupSize / target.subgroupSize <= target.maxSubgroups;
+  }
+
   int64_t count, stride;
 };
 

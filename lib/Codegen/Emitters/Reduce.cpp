@@ -113,11 +113,12 @@ class ReductionKernel {
 public:
   ReductionKernel(const LaunchSite &site, const ReductionSize &size,
                   const ReductionLayout &layout, StringRef role, int64_t parts)
-      : launch(site, role,
-               {layout.workgroupSize,
-                divideCeilSigned(size.results, getResultsPerWorkgroup(layout)) *
-                    parts,
-                usesSubgroups(layout, site.target)}),
+      : launch(
+            site, role,
+            {layout.workgroupSize,
+             divideCeilSigned(size.results, getResultsPerWorkgroup(layout)) *
+                 parts,
+             getTeam(layout).usesSubgroups(layout.workgroupSize, site.target)}),
         e(launch.elemental), merger(e), size(size), layout(layout) {
     KernelBuilder &builder = launch.builder;
     int64_t teams = layout.workgroupSize / layout.team;
@@ -146,7 +147,7 @@ public:
                                   unflatten(step, fold.owner->extents),
                                   Guard::below(step, size.steps));
     });
-    merger.merge(fold.get(), states, getTeam());
+    merger.merge(fold.get(), states, getTeam(layout));
     return states;
   }
 
@@ -182,7 +183,7 @@ public:
             state = fold.get().merge(e, state, partial);
           }
         });
-    merger.merge(fold.get(), states, getTeam());
+    merger.merge(fold.get(), states, getTeam(layout));
     return states;
   }
 
@@ -222,15 +223,7 @@ public:
   Launch launch;
 
 private:
-  static bool usesSubgroups(const ReductionLayout &layout,
-                            const TargetInfo &target) {
-    int64_t stride = layout.isRow ? 1 : layout.workgroupSize / layout.team;
-    return layout.team > 1 && stride < target.subgroupSize &&
-           layout.workgroupSize % target.subgroupSize == 0 &&
-           layout.workgroupSize / target.subgroupSize <= target.maxSubgroups;
-  }
-
-  Team getTeam() const {
+  static Team getTeam(const ReductionLayout &layout) {
     return {layout.team, layout.isRow ? 1 : layout.workgroupSize / layout.team};
   }
 

@@ -1,6 +1,6 @@
 //===- Deformable.cpp - Deformable convolution ----------------------------===//
 //
-// Samples the input into the columns of `im2col`, and multiplies those by the
+// Samples the input into the columns of `unfold`, and multiplies those by the
 // weight. Shapes below use G and O for the groups of weights and of offsets, K
 // for the kernel's taps and L for the output's positions.
 //

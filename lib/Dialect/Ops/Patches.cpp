@@ -1,6 +1,6 @@
 //===- Patches.cpp - Images as columns of patches -------------------------===//
 //
-// `im2col` is a view. `col2im` gathers for each pixel the taps that fall on it,
+// `unfold` is a view. `fold` gathers for each pixel the taps that fall on it,
 // so it needs no scatter.
 //
 //===----------------------------------------------------------------------===//
@@ -42,7 +42,7 @@ static FailureOr<SmallVector<int64_t>> countPatches(Operation *op, Ints image) {
   return counts;
 }
 
-FailureOr<TensorTypes> Im2colOp::computeResultTypes() {
+FailureOr<TensorTypes> UnfoldOp::computeResultTypes() {
   RankedTensorType input = getInput().getType();
   if (failed(checkSpatialInput(*this, input, 2)))
     return failure();
@@ -61,7 +61,7 @@ FailureOr<TensorTypes> Im2colOp::computeResultTypes() {
   return TensorTypes{input.clone(shape)};
 }
 
-Decomposition Im2colOp::decompose(OpBuilder &builder) {
+Decomposition UnfoldOp::decompose(OpBuilder &builder) {
   Tensor x = TensorBuilder(builder, getLoc())(getInput());
   Window window = getPatchWindow(*this);
   x = x.flatten(0, -3).pad({window.padding[1], window.paddingEnd[1],
@@ -76,7 +76,7 @@ Decomposition Im2colOp::decompose(OpBuilder &builder) {
       *this, {x.permute({0, 3, 4, 1, 2}).reshape(getType().getShape())});
 }
 
-FailureOr<TensorTypes> Col2imOp::computeResultTypes() {
+FailureOr<TensorTypes> FoldOp::computeResultTypes() {
   RankedTensorType input = getInput().getType();
   if (input.getRank() != 2 && input.getRank() != 3)
     return emitOpError()
@@ -123,7 +123,7 @@ static AxisMap mapTapsToPixels(const Window &window, unsigned axis,
   return map;
 }
 
-Decomposition Col2imOp::decompose(OpBuilder &builder) {
+Decomposition FoldOp::decompose(OpBuilder &builder) {
   Tensor x = TensorBuilder(builder, getLoc())(getInput()).widen();
   Window window = getPatchWindow(*this);
   SmallVector<int64_t> counts = *countPatches(*this, getOutputSize());

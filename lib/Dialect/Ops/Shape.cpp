@@ -175,11 +175,11 @@ FailureOr<TensorTypes> PadOp::computeResultTypes() {
   return TensorTypes{input.clone(shape)};
 }
 
-int64_t UnfoldOp::getAxis() {
+int64_t UnfoldCopyOp::getAxis() {
   return normalizeDim(getDimension(), getInput().getType().getRank());
 }
 
-FailureOr<TensorTypes> UnfoldOp::computeResultTypes() {
+FailureOr<TensorTypes> UnfoldCopyOp::computeResultTypes() {
   RankedTensorType input = getInput().getType();
   if (failed(checkDim(*this, input, getDimension(), "dimension")) ||
       failed(checkRange(*this, "size", getSize(), 0)) ||
@@ -199,7 +199,7 @@ FailureOr<TensorTypes> UnfoldOp::computeResultTypes() {
   return TensorTypes{input.clone(shape)};
 }
 
-Decomposition UnfoldOp::decompose(OpBuilder &builder) {
+Decomposition UnfoldCopyOp::decompose(OpBuilder &builder) {
   return decomposeScalarAsVector(*this, builder);
 }
 

@@ -117,7 +117,7 @@ static Evaluation pad(PadOp op, const HostTensor &input) {
   return asResult(std::move(result));
 }
 
-static Evaluation unfold(UnfoldOp op, const HostTensor &input) {
+static Evaluation unfold(UnfoldCopyOp op, const HostTensor &input) {
   int64_t axis = op.getAxis(), step = op.getStep();
   return view(op, input, [&](Position &position) {
     int64_t tap = position.pop_back_val();
@@ -145,7 +145,7 @@ Evaluation evaluateShape(Operation *op, Operands operands) {
     return cat(typed, operands);
   if (auto typed = dyn_cast<PadOp>(op))
     return pad(typed, *operands[0]);
-  if (auto typed = dyn_cast<UnfoldOp>(op);
+  if (auto typed = dyn_cast<UnfoldCopyOp>(op);
       typed && !operands[0]->getShape().empty())
     return unfold(typed, *operands[0]);
   return std::nullopt;

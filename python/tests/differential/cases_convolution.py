@@ -6,7 +6,6 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-import tuff
 from differential import ALL, NUMBERS, Args, case, scaled, summed
 from op_generators import conv_channels, conv_window
 from op_oracle import conv_transpose, pad, split_rank
@@ -145,15 +144,14 @@ def draw_image(draw):
     return [*draw_batch(draw), draw.integer(1, 4)], extents
 
 
-# The dialect's own `unfold` is another op.
-@case("im2col", oracle=unfold, run=tuff.ops.unfold)
+@case("unfold", oracle=unfold)
 def patches(draw):
     leading, extents = draw_image(draw)
     kernel, clauses, _ = draw_window(draw, extents)
     return Args(draw.values(leading + extents, draw.dtype(ALL)), kernel, **clauses)
 
 
-@case("col2im", oracle=fold, run=tuff.ops.fold, tolerance=summed())
+@case("fold", oracle=fold, tolerance=summed())
 def folded_patches(draw):
     (*batch, channels), extents = draw_image(draw)
     kernel, clauses, outputs = draw_window(draw, extents)

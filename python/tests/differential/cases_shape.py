@@ -4,7 +4,6 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 
-import tuff
 from differential import ALL, EXACT_SIGNS, NUMBERS, Args, case
 
 
@@ -167,7 +166,7 @@ def copied_border(draw):
     return Args(x, pad, mode)
 
 
-@moves("unfold", oracle=torch.Tensor.unfold, run=tuff.ops.unfold_copy)
+@moves("unfold_copy", oracle=torch.Tensor.unfold)
 def unfold(draw):
     x = anything(draw, max_rank=7, large=8000)
     dim = draw.axis(x.ndim)

@@ -8,7 +8,6 @@ from tuff._device import DeviceLike
 from tuff._eager import Operand, apply, as_operand
 from tuff._errors import make_error
 from tuff._tensor import Tensor
-from tuff.ops import _generated
 
 type _PerAxis = int | Sequence[int]
 
@@ -167,49 +166,3 @@ def deform_conv2d(
     }
     operands = [input, offset, weight, bias, mask]
     return apply("deform_conv2d", operands, clauses, device=device)
-
-
-def unfold(
-    input: Operand,
-    kernel_size: _PerAxis,
-    dilation: _PerAxis = 1,
-    padding: _PerAxis = 0,
-    stride: _PerAxis = 1,
-    *,
-    padding_end: _PerAxis | None = None,
-    device: DeviceLike = None,
-) -> Tensor:
-    """The op `im2col`, by its name in `torch.nn.functional`."""
-    return _generated.im2col(
-        input,
-        kernel_size,
-        dilation,
-        padding,
-        stride,
-        padding_end=padding_end,
-        device=device,
-    )
-
-
-def fold(
-    input: Operand,
-    output_size: _PerAxis,
-    kernel_size: _PerAxis,
-    dilation: _PerAxis = 1,
-    padding: _PerAxis = 0,
-    stride: _PerAxis = 1,
-    *,
-    padding_end: _PerAxis | None = None,
-    device: DeviceLike = None,
-) -> Tensor:
-    """The op `col2im`, by its name in `torch.nn.functional`."""
-    return _generated.col2im(
-        input,
-        output_size,
-        kernel_size,
-        dilation,
-        padding,
-        stride,
-        padding_end=padding_end,
-        device=device,
-    )

@@ -112,13 +112,6 @@ def pad(
     return apply("pad", [input], clauses, device=device)
 
 
-def unfold_copy(
-    input: Operand, dimension: int, size: int, step: int, *, device: DeviceLike = None
-) -> Tensor:
-    """The op `unfold`, which is `Tensor.unfold`: sliding windows along one axis."""
-    return _generated.unfold(input, dimension, size, step, device=device)
-
-
 def _get_extent(input: Operand, dim: int) -> int:
     """Returns the extent along `dim`, or 0 for a `dim` that the op will refuse."""
     shape = as_operand(input).shape

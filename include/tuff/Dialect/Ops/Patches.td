@@ -15,7 +15,7 @@ defvar Tuff_PatchWindow = (ins Tuff_Ints:$kernel_size,
                                OptionalAttr<Tuff_Ints>:$padding_end,
                                Tuff_PerAxis<2, 1>:$stride);
 
-def Tuff_Im2colOp : Tuff_Op<"im2col", [Tuff_Composite]> {
+def Tuff_UnfoldOp : Tuff_Op<"unfold", [Tuff_Composite]> {
   let summary = "Lays each window of an image out as a column";
   let description = [{
     This is `torch.nn.functional.unfold`. `input` is `[N, C, H, W]`, where N may
@@ -24,7 +24,7 @@ def Tuff_Im2colOp : Tuff_Op<"im2col", [Tuff_Composite]> {
     The padding is zeros, and `padding_end` defaults to `padding`.
 
     ```mlir
-    %columns = tuff.im2col %x kernel_size = 2 : (tensor<1x3x4x4xf32>) -> tensor<1x12x9xf32>
+    %columns = tuff.unfold %x kernel_size = 2 : (tensor<1x3x4x4xf32>) -> tensor<1x12x9xf32>
     ```
   }];
   let arguments = !con((ins Tuff_AnyTensor:$input), Tuff_PatchWindow);
@@ -32,16 +32,16 @@ def Tuff_Im2colOp : Tuff_Op<"im2col", [Tuff_Composite]> {
   let listLength = 2;
 }
 
-def Tuff_Col2imOp : Tuff_Op<"col2im", [Tuff_Composite]> {
+def Tuff_FoldOp : Tuff_Op<"fold", [Tuff_Composite]> {
   let summary = "Adds columns of windows up into an image";
   let description = [{
-    This is `torch.nn.functional.fold`, the adjoint of `im2col` on an image of
+    This is `torch.nn.functional.fold`, the adjoint of `unfold` on an image of
     `output_size`, at most 2^24 along each axis. `input` is `[N, C * kh * kw, L]`,
     where N may be left out. Overlapping windows add, floats in at least f32;
     what falls in the padding is dropped, and a cell that no window covers is 0.
 
     ```mlir
-    %x = tuff.col2im %columns output_size = 4 kernel_size = 2 : (tensor<1x12x9xf32>) -> tensor<1x3x4x4xf32>
+    %x = tuff.fold %columns output_size = 4 kernel_size = 2 : (tensor<1x12x9xf32>) -> tensor<1x3x4x4xf32>
     ```
   }];
   let arguments = !con((ins Tuff_NumberTensor:$input, Tuff_Ints:$output_size),

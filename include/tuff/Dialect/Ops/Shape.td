@@ -209,7 +209,7 @@ def Tuff_PadOp : Tuff_Op<"pad"> {
   }];
 }
 
-def Tuff_UnfoldOp : Tuff_Op<"unfold", [Tuff_Composite]> {
+def Tuff_UnfoldCopyOp : Tuff_Op<"unfold_copy", [Tuff_Composite]> {
   let summary = "Sliding windows along an axis";
   let description = [{
     Gives the windows of `size` elements that start every `step` positions along
@@ -218,7 +218,7 @@ def Tuff_UnfoldOp : Tuff_Op<"unfold", [Tuff_Composite]> {
     and the elements of a window form a new last axis.
 
     ```mlir
-    %y = tuff.unfold %x dimension = 0 size = 3 step = 2
+    %y = tuff.unfold_copy %x dimension = 0 size = 3 step = 2
         : (tensor<7x2xf32>) -> tensor<3x2x3xf32>
     ```
   }];

@@ -33,7 +33,7 @@ public:
         parts(divideCeilSigned(layout.countChunks(rule.lines), passes)),
         launch(site, onlySums ? "totals" : "scan",
                {layout.workgroupSize, layout.countBlocks(rule.lines) * parts,
-                usesSubgroups(site.target)}),
+                getTeam().usesSubgroups(layout.workgroupSize, site.target)}),
         e(launch.elemental), scanner(e, rule, getTeam()) {
     KernelBuilder &builder = launch.builder;
     int64_t teams = layout.workgroupSize / layout.team;
@@ -110,12 +110,6 @@ public:
 private:
   Team getTeam() const {
     return {layout.team, layout.isRow ? 1 : layout.workgroupSize / layout.team};
-  }
-
-  bool usesSubgroups(const TargetInfo &target) const {
-    return layout.team > 1 && getTeam().stride < target.subgroupSize &&
-           layout.workgroupSize % target.subgroupSize == 0 &&
-           layout.workgroupSize / target.subgroupSize <= target.maxSubgroups;
   }
 
   /// This thread's share of a chunk. Along a row, each of its vectors is a run.
