@@ -20,9 +20,11 @@ void forEachPosition(llvm::ArrayRef<int64_t> shape, Visit visit) {
   for (int64_t offset = 0; offset < count; ++offset) {
     copy = position;
     visit(offset, copy);
-    for (size_t axis = shape.size();
-         axis-- > 0 && ++position[axis] == shape[axis];)
+    for (size_t axis = shape.size(); axis-- > 0;) {
+      if (++position[axis] < shape[axis])
+        break;
       position[axis] = 0;
+    }
   }
 }
 

@@ -75,6 +75,7 @@ static std::vector<T> readElements(const HostTensor &tensor) {
     for (T &value : values) {
       std::memcpy(&element, next, sizeof element);
       next += sizeof element;
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse): an i8 is a number.
       value = static_cast<T>(element);
     }
   });
