@@ -102,8 +102,9 @@ def compare(index: int, actual: torch.Tensor, expected: torch.Tensor) -> None:
     tolerance = _TOLERANCES[actual.dtype]
     actual = actual.to(expected.device).to(expected.dtype)
     if tolerance:
-        typical = expected.square().mean().sqrt()
+        typical = expected.nan_to_num(0, 0, 0).square().mean().sqrt()
         right = (actual - expected).abs() <= tolerance * (expected.abs() + typical)
+        right |= actual == expected
     else:
         right = actual == expected
     wrong = right.numel() - int(right.sum())
