@@ -167,6 +167,14 @@ private:
     size_t size = buffers.isShared(memory) && element.isInteger(1)
                       ? 4
                       : kernel::getElementSize(type);
+    // NVIDIA's 580 driver has stored a wrong value for two bytes that were
+    // swapped into one 16-bit word, so a pair of bytes is stored singly.
+    if (size == 1 && values.size() == 2 && target.hasStorage8) {
+      for (int64_t i = 0; i < 2; ++i)
+        writePartOfWord(memory, scale(position, 2, i),
+                        narrow.pack(values.slice(i, 1), element), 8);
+      return;
+    }
     Values words;
     if (element.getIntOrFloatBitWidth() >= 32) {
       for (Value value : values)

@@ -26,8 +26,16 @@ std::unique_ptr<Fold> Fold::get(Operation *op) {
 Scalars tuff::chooseState(Elemental &e, Value condition, const Scalars &ifTrue,
                           const Scalars &ifFalse) {
   Scalars state;
-  for (auto [a, b] : llvm::zip_equal(ifTrue, ifFalse))
-    state.push_back(e.builder.apply(ScalarOp::Select, condition, a, b));
+  for (auto [a, b] : llvm::zip_equal(ifTrue, ifFalse)) {
+    // A driver that assumes no NaN may turn a choice of floats into a maximum.
+    bool asBits = !e.math.preservesSpecials && a.getType().isFloat();
+    auto recast = [&](Value value) {
+      return asBits ? e.builder.apply(ScalarOp::Bitcast, value) : value;
+    };
+    Value first = recast(a), second = recast(b);
+    state.push_back(
+        recast(e.builder.apply(ScalarOp::Select, condition, first, second)));
+  }
   return state;
 }
 
