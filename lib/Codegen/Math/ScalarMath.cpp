@@ -60,6 +60,24 @@ Value ScalarMath::equal(Value a, Value b, Type element) const {
 }
 
 Value ScalarMath::beats(Value x, Value best, Type element) const {
+  if (!preservesSpecials && x.getType().isF32()) {
+    // A driver that assumes no NaN may merge a float comparison with the test
+    // for one. As sign and magnitude, floats compare in the same order.
+    auto order = [&](Value value) {
+      Value bits = builder.apply(ScalarOp::Bitcast, value);
+      Value sign =
+          builder.apply(ScalarOp::ShiftRightS, bits, builder.integer(31));
+      Value magnitude =
+          builder.apply(ScalarOp::And, bits, builder.integer(INT32_MAX));
+      Value key = builder.apply(
+          ScalarOp::SubI, builder.apply(ScalarOp::Xor, magnitude, sign), sign);
+      return builder.apply(ScalarOp::Select, isNan(value),
+                           builder.integer(INT32_MAX), key);
+    };
+    Value held = order(best);
+    return builder.apply(
+        ScalarOp::Or, builder.apply(ScalarOp::LessS, held, order(x)), isNan(x));
+  }
   if (!x.getType().isFloat())
     return less(best, x, element);
   Value isGreater = builder.apply(ScalarOp::LessF, best, x);
