@@ -2,8 +2,8 @@ tuff_tablegen(TuffPassesGen tuff/Passes.td
   Passes.h.inc "-gen-pass-decls -name Tuff")
 
 # Each part may use only those above it.
-add_subdirectory(Dialect)
 add_subdirectory(Index)
+add_subdirectory(Dialect)
 add_subdirectory(Reference)
 add_subdirectory(Kernel)
 add_subdirectory(Transforms)

@@ -14,6 +14,31 @@ class TargetPass<string name> : Pass<name, "mlir::ModuleOp"> {
                         "'portable', or the path of a device description">];
 }
 
+def InlinePass : Pass<"tuff-inline", "mlir::ModuleOp"> {
+  let summary = "Put the body of each function in the place of its calls";
+  let dependentDialects = ["tuff::TuffDialect"];
+}
+
+def BindExtentsPass : Pass<"tuff-bind-extents", "mlir::ModuleOp"> {
+  let summary = "Express every `?` extent through those of the arguments";
+  let dependentDialects = ["tuff::TuffDialect"];
+}
+
+def AutodiffPass : Pass<"tuff-autodiff", "mlir::ModuleOp"> {
+  let summary = "Replace each request for a gradient by the ops that compute it";
+  let dependentDialects = ["tuff::TuffDialect"];
+}
+
+def SimplifyPass : Pass<"tuff-simplify", "mlir::ModuleOp"> {
+  let summary = "Fold constants, and drop repeated and needless work";
+  let dependentDialects = ["tuff::TuffDialect"];
+}
+
+def AssignLayoutsPass : Pass<"tuff-assign-layouts", "mlir::ModuleOp"> {
+  let summary = "Choose the order of axes in which values are kept";
+  let dependentDialects = ["tuff::TuffDialect"];
+}
+
 def FormFusionsPass : Pass<"tuff-form-fusions", "mlir::ModuleOp"> {
   let summary = "Wrap each live op in a fusion of its own";
   let dependentDialects = ["tuff::TuffDialect", "tuff::kernel::KernelDialect"];
@@ -21,6 +46,11 @@ def FormFusionsPass : Pass<"tuff-form-fusions", "mlir::ModuleOp"> {
 
 def DecomposePass : Pass<"tuff-decompose", "mlir::ModuleOp"> {
   let summary = "Rewrite composite ops as primitives";
+}
+
+def FusePass : TargetPass<"tuff-fuse"> {
+  let summary = "Merge fusions where that saves a trip through memory";
+  let dependentDialects = ["tuff::TuffDialect", "tuff::kernel::KernelDialect"];
 }
 
 def SplitFusionsPass : TargetPass<"tuff-split-fusions"> {

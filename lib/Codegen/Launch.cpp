@@ -70,8 +70,10 @@ FailureOr<Scalars> Launch::finish() {
   StringAttr name = site.symbols.insert(builder.finish().release());
   OpBuilder host(site.fusion);
   auto dispatch = kernel::DispatchOp::create(
-      host, loc, access.getResultTypes(), name.getValue(), builder.getGrid(),
-      access.getInputs(), /*arena_offsets=*/nullptr);
+      host, loc, access.getResultTypes(), name.getValue(),
+      ExtentsAttr::get(host.getContext(), toExtents(builder.getGrid())),
+      access.getInputs(), /*constants=*/nullptr, /*conditions=*/nullptr,
+      /*limits=*/nullptr, /*arena_offsets=*/nullptr);
   dispatch.setChecked(builder.canFail());
   return Scalars(dispatch.getResults());
 }

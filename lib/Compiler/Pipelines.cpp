@@ -55,7 +55,14 @@ void tuff::buildToSpirvPipeline(OpPassManager &passes, StringRef target) {
 }
 
 void tuff::registerPasses() {
-  registerTuffPasses();
+  registerFormFusionsPass();
+  registerDecomposePass();
+  registerSplitFusionsPass();
+  registerSelectSchedulesPass();
+  registerEmitKernelsPass();
+  registerPlanMemoryPass();
+  registerPlaceBarriersPass();
+  registerConvertKernelsPass();
   registerCanonicalizerPass();
   registerCSEPass();
   registerSymbolDCEPass();

@@ -50,6 +50,7 @@ tuff_add_part(TuffDialect
   Builder.cpp
   ConvShapes.cpp
   Dialect.cpp
+  Extents.cpp
   Fourier.cpp
   NarrowFormats.cpp
   Ops/ConvolutionBackward.cpp
@@ -65,5 +66,6 @@ tuff_add_part(TuffDialect
   Windows.cpp
   GENERATED TuffAttributesGen TuffDialectGen TuffInterfacesGen
             TuffConvInterfaceGen
-            ${family_targets})
+            ${family_targets}
+  USES TuffIndex)
 tuff_add_families(TuffDialect ${families})

@@ -1,1 +1,2 @@
-tuff_add_part(TuffIndex Guard.cpp IndexExpr.cpp IndexMap.cpp Simplify.cpp)
+tuff_add_part(TuffIndex Extent.cpp ExtentArithmetic.cpp Guard.cpp IndexExpr.cpp
+  IndexMap.cpp Simplify.cpp)

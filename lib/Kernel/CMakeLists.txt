@@ -5,4 +5,4 @@ tuff_tablegen(TuffKernelGen tuff/Kernel/Ops.td
 tuff_add_part(TuffKernel 
   EmitIndex.cpp KernelBuilder.cpp Ops.cpp ScalarOps.cpp TensorAccess.cpp
   WideIntegers.cpp
-  GENERATED TuffKernelGen USES TuffIndex)
+  GENERATED TuffKernelGen USES TuffDialect TuffIndex)

@@ -198,8 +198,8 @@ private:
       auto &variant =
           *launch.variants.emplace_back(std::make_unique<format::VariantT>());
       variant.kernel = kernelNumbers.at(dispatch.getKernelAttr().getAttr());
-      for (int64_t count : dispatch.getGrid())
-        variant.grid.push_back(makeConstant(count));
+      for (const Extent &count : dispatch.getGrid())
+        variant.grid.push_back(makeConstant(count.getStatic()));
       for (Value input : dispatch.getInputs())
         variant.bindings.push_back(describeBinding(input));
       for (Value result : dispatch.getResults())

@@ -27,4 +27,26 @@ def Tuff_ScheduleAttr : AttrDef<Tuff_Dialect, "Schedule"> {
   }];
 }
 
+// The storage owns its extents, so that their destructors run.
+def Tuff_ExtentList
+    : AttrOrTypeParameter<"::llvm::ArrayRef<::tuff::Extent>", "extents"> {
+  let cppStorageType = "::tuff::Extents";
+}
+
+def Tuff_ExtentsAttr : AttrDef<Tuff_Dialect, "Extents"> {
+  let mnemonic = "extents";
+  let summary = "Integers that are known at launch";
+  let description = [{
+    As the encoding of a tensor type, gives one expression for each `?` axis.
+    An expression is made of integers, names, `+`, `-`, `*`, `floordiv`,
+    `ceildiv`, `mod`, `min(a, b)` and `max(a, b)`.
+
+    ```mlir
+    tensor<?x3x?xf32, #tuff.extents<batch, width floordiv 2>>
+    ```
+  }];
+  let parameters = (ins Tuff_ExtentList:$values);
+  let hasCustomAssemblyFormat = 1;
+}
+
 #endif // TUFF_DIALECT_ATTRIBUTES_TD

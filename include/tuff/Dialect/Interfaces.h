@@ -9,6 +9,7 @@
 
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/OpDefinition.h"
+#include "tuff/Dialect/Extents.h"
 #include "tuff/Dialect/OpSyntax.h"
 #include "tuff/Dialect/Scalar.h"
 

@@ -8,6 +8,9 @@
 #ifndef TUFF_KERNEL_OPS_H
 #define TUFF_KERNEL_OPS_H
 
+#include "tuff/Dialect/Dialect.h"
+#include "tuff/Dialect/Extents.h"
+
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinTypes.h"

@@ -10,6 +10,14 @@
 include "mlir/IR/OpBase.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
+// Including its definition would bring in a second dialect.
+def Kernel_Extents : Attr<CPred<"::llvm::isa<::tuff::ExtentsAttr>($_self)">,
+                          "list of extents"> {
+  let storageType = "::tuff::ExtentsAttr";
+  let returnType = "::llvm::ArrayRef<::tuff::Extent>";
+  let convertFromStorage = "$_self.getValues()";
+}
+
 def Kernel_Dialect : Dialect {
   let name = "tuff_kernel";
   let cppNamespace = "::tuff::kernel";
@@ -18,6 +26,7 @@ def Kernel_Dialect : Dialect {
     This dialect is internal. It prints and parses so that passes can be run
     and tested alone, but it is not a stored format, and may change freely.
   }];
+  let dependentDialects = ["::tuff::TuffDialect"];
 }
 
 class Kernel_Op<string mnemonic, list<Trait> traits = []>
@@ -30,10 +39,10 @@ def Kernel_FusionOp : Kernel_Op<"fusion", [IsolatedFromAbove, Pure]> {
     unless they are yielded, and narrow floats among them keep f32 precision. Its
     kernels are named after `label`.
   }];
-  let arguments = (ins Variadic<AnyStaticShapeTensor>:$inputs,
+  let arguments = (ins Variadic<AnyRankedTensor>:$inputs,
                        OptionalAttr<StrAttr>:$label,
                        OptionalAttr<AnyAttr>:$schedule);
-  let results = (outs Variadic<AnyStaticShapeTensor>:$outputs);
+  let results = (outs Variadic<AnyRankedTensor>:$outputs);
   let regions = (region SizedRegion<1>:$body);
   let assemblyFormat = [{
     `(` $inputs `)` attr-dict `:` functional-type($inputs, $outputs) $body
@@ -49,7 +58,7 @@ def Kernel_FusionOp : Kernel_Op<"fusion", [IsolatedFromAbove, Pure]> {
 
 def Kernel_YieldOp : Kernel_Op<"yield", [HasParent<"FusionOp">, Pure, Terminator]> {
   let summary = "The results of a fusion";
-  let arguments = (ins Variadic<AnyStaticShapeTensor>:$values);
+  let arguments = (ins Variadic<AnyRankedTensor>:$values);
   let assemblyFormat = "$values attr-dict `:` type($values)";
 }
 
@@ -60,20 +69,45 @@ def Kernel_DispatchOp : Kernel_Op<"dispatch", [Pure]> {
     gives each result a byte offset in the arena, or -1 if the function returns
     it. With `barrier`, all earlier launches finish first. A `checked` kernel
     has a last buffer of one word, which it sets if an index is out of range.
+
+    The launch is skipped if its grid is empty, or unless each of `conditions`
+    is at least 0. Otherwise the call fails unless each of `limits` is below
+    2^31, which the kernel's index arithmetic relies on. The kernel takes
+    `constants` as 32-bit push constants.
   }];
   let arguments = (ins FlatSymbolRefAttr:$kernel,
-                       ConfinedAttr<DenseI64ArrayAttr, [DenseArrayCount<3>]>:$grid,
-                       Variadic<AnyStaticShapeTensor>:$inputs,
+                       Kernel_Extents:$grid,
+                       Variadic<AnyRankedTensor>:$inputs,
+                       OptionalAttr<Kernel_Extents>:$constants,
+                       OptionalAttr<Kernel_Extents>:$conditions,
+                       OptionalAttr<Kernel_Extents>:$limits,
                        OptionalAttr<DenseI64ArrayAttr>:$arena_offsets,
                        UnitAttr:$barrier,
                        UnitAttr:$checked);
-  let results = (outs Variadic<AnyStaticShapeTensor>:$outputs);
+  let results = (outs Variadic<AnyRankedTensor>:$outputs);
   let assemblyFormat = [{
-    $kernel `(` $inputs `)` `grid` $grid (`arena` $arena_offsets^)?
+    $kernel `(` $inputs `)` `grid` custom<ExtentList>($grid)
+    (`push` custom<ExtentList>($constants)^)?
+    (`when` custom<ExtentList>($conditions)^)?
+    (`limits` custom<ExtentList>($limits)^)? (`arena` $arena_offsets^)?
     (`barrier` $barrier^)? (`checked` $checked^)? attr-dict `:`
     functional-type($inputs, $outputs)
   }];
   let hasVerifier = 1;
+}
+
+def Kernel_EitherOp : Kernel_Op<"either", [Pure]> {
+  let summary = "The result of whichever variant of a fusion ran";
+  let description = [{
+    Each operand is a launch's result that has no other use. Their conditions
+    let just one of those launches run, so all write the buffer of this op's
+    result. The operands' types may describe its extents in other words.
+  }];
+  let arguments = (ins Variadic<AnyRankedTensor>:$variants);
+  let results = (outs AnyRankedTensor:$result);
+  let assemblyFormat = [{
+    $variants attr-dict `:` functional-type($variants, $result)
+  }];
 }
 
 def Kernel_Buffer : MemRefRankOf<[F16, BF16, F32, F64, AnyInteger], [1]>;

@@ -1,0 +1,174 @@
+//===- Extents.cpp - The extents of tensor types --------------------------===//
+//
+// Also holds the syntax of extents.
+//
+//===----------------------------------------------------------------------===//
+
+#include "tuff/Dialect/Extents.h"
+
+using namespace mlir;
+using namespace tuff;
+
+Extents tuff::getExtents(Type tensor) {
+  auto type = cast<RankedTensorType>(tensor);
+  Extents extents = toExtents(type.getShape());
+  if (auto named = dyn_cast_if_present<ExtentsAttr>(type.getEncoding())) {
+    ArrayRef<Extent> values = named.getValues();
+    for (Extent &extent : extents)
+      if (extent.isUnknown() && !values.empty())
+        extent = values.consume_front();
+  }
+  return extents;
+}
+
+RankedTensorType tuff::makeTensorType(ArrayRef<Extent> extents, Type element) {
+  SmallVector<int64_t> shape;
+  Extents dynamic;
+  for (const Extent &extent : extents) {
+    shape.push_back(extent.getStaticOrDynamic());
+    if (!extent.isStatic())
+      dynamic.push_back(extent);
+  }
+  if (dynamic.empty() || llvm::is_contained(dynamic, Extent::unknown()))
+    return RankedTensorType::get(shape, element);
+  return RankedTensorType::get(shape, element,
+                               ExtentsAttr::get(element.getContext(), dynamic));
+}
+
+RankedTensorType tuff::withExtents(Type tensor, ArrayRef<Extent> extents) {
+  return makeTensorType(extents, cast<ShapedType>(tensor).getElementType());
+}
+
+namespace {
+class ExtentParser {
+public:
+  explicit ExtentParser(AsmParser &parser) : parser(parser) {}
+
+  FailureOr<Extent> parseSum() {
+    FailureOr<Extent> total = parseProduct();
+    while (succeeded(total)) {
+      bool isPlus = succeeded(parser.parseOptionalPlus());
+      if (!isPlus && failed(parser.parseOptionalMinus()))
+        break;
+      FailureOr<Extent> next = parseProduct();
+      if (failed(next))
+        return failure();
+      total = isPlus ? *total + *next : *total - *next;
+    }
+    return total;
+  }
+
+private:
+  static constexpr int kMaxDepth = 64;
+  static constexpr size_t kMaxTerms = 4096;
+
+  FailureOr<Extent> parseProduct() {
+    FailureOr<Extent> total = parseFactor();
+    while (succeeded(total)) {
+      StringRef word;
+      if (failed(parser.parseOptionalStar()) &&
+          failed(parser.parseOptionalKeyword(&word,
+                                             {"floordiv", "ceildiv", "mod"})))
+        break;
+      SMLoc loc = parser.getCurrentLocation();
+      FailureOr<Extent> next = parseFactor();
+      if (failed(next))
+        return failure();
+      if (!word.empty() && next->max() <= 0)
+        return parser.emitError(loc, "expects a positive divisor, but got ")
+               << next->str();
+      if (total->terms().size() * next->terms().size() > kMaxTerms)
+        return parser.emitError(loc, "expects an extent of at most ")
+               << kMaxTerms << " terms";
+      if (word.empty())
+        total = *total * *next;
+      else if (word == "mod")
+        total = mod(*total, *next);
+      else
+        total = word == "ceildiv" ? ceilDiv(*total, *next)
+                                  : floorDiv(*total, *next);
+    }
+    return total;
+  }
+
+  FailureOr<Extent> parseFactor() {
+    if (depth == kMaxDepth)
+      return parser.emitError(parser.getCurrentLocation(),
+                              "expects an extent nested at most ")
+             << kMaxDepth << " deep";
+    ++depth;
+    FailureOr<Extent> factor = parseNested();
+    --depth;
+    return factor;
+  }
+
+  FailureOr<Extent> parseNested() {
+    if (succeeded(parser.parseOptionalMinus())) {
+      FailureOr<Extent> value = parseFactor();
+      return failed(value) ? value : FailureOr<Extent>(-*value);
+    }
+    if (succeeded(parser.parseOptionalLParen())) {
+      FailureOr<Extent> value = parseSum();
+      return failed(value) || parser.parseRParen() ? failure() : value;
+    }
+    StringRef name;
+    if (failed(parser.parseOptionalKeyword(&name))) {
+      int64_t number = 0;
+      if (parser.parseInteger(number))
+        return failure();
+      return Extent(number);
+    }
+    if ((name != "min" && name != "max") ||
+        failed(parser.parseOptionalLParen()))
+      return Extent::symbol(name);
+    FailureOr<Extent> lhs = parseSum();
+    if (failed(lhs) || parser.parseComma())
+      return failure();
+    FailureOr<Extent> rhs = parseSum();
+    if (failed(rhs) || parser.parseRParen())
+      return failure();
+    return name == "min" ? min(*lhs, *rhs) : max(*lhs, *rhs);
+  }
+
+  AsmParser &parser;
+  int depth = 0;
+};
+} // namespace
+
+FailureOr<Extent> tuff::parseExtent(AsmParser &parser) {
+  return ExtentParser(parser).parseSum();
+}
+
+static ExtentsAttr parseList(AsmParser &parser,
+                             AsmParser::Delimiter delimiter) {
+  Extents values;
+  if (parser.parseCommaSeparatedList(delimiter, [&]() -> ParseResult {
+        FailureOr<Extent> value = parseExtent(parser);
+        if (succeeded(value))
+          values.push_back(*value);
+        return failure(failed(value));
+      }))
+    return {};
+  return ExtentsAttr::get(parser.getContext(), values);
+}
+
+ParseResult tuff::parseExtentList(AsmParser &parser, ExtentsAttr &list) {
+  list = parseList(parser, AsmParser::Delimiter::Square);
+  return failure(!list);
+}
+
+void tuff::printExtentList(AsmPrinter &printer, Operation *, ExtentsAttr list) {
+  printer << '[';
+  llvm::interleaveComma(list.getValues(), printer.getStream());
+  printer << ']';
+}
+
+Attribute ExtentsAttr::parse(AsmParser &parser, Type) {
+  return parseList(parser, AsmParser::Delimiter::LessGreater);
+}
+
+void ExtentsAttr::print(AsmPrinter &printer) const {
+  printer << '<';
+  llvm::interleaveComma(getValues(), printer.getStream());
+  printer << '>';
+}
