@@ -46,12 +46,12 @@ def compiled(monkeypatch):
     return sources
 
 
-def negate(length=2, **options):
+def negate(length=2, comment="", **options):
     kind = f"tensor<{length}xf32>"
     source = f"""func.func @main(%x: {kind}) -> {kind} {{
       %y = tuff.neg %x : {kind}
       return %y : {kind}
-    }}"""
+    }} // {comment}"""
     result = tuff.compile(source, **options)(np.ones(length, np.float32))
     assert result.tolist() == [-1] * length
 
@@ -117,17 +117,18 @@ def test_a_folder_that_cannot_be_made_is_harmless(folder, compiled):
 
 
 def test_the_entries_used_longest_ago_go_first(folder, monkeypatch, compiled):
-    negate(3)
+    # Only comments differ, so the entries have one size on every device.
+    negate(comment="first")
     (first,) = folder.iterdir()
-    negate(5)
+    negate(comment="second")
     (second,) = set(folder.iterdir()) - {first}
     os.utime(first, (1, 1))
     os.utime(second, (2, 2))
     (folder / "notes.txt").write_text("not the cache's")
     limit = first.stat().st_size * 5 // 2
     monkeypatch.setenv("TUFF_CACHE_SIZE", str(limit))
-    negate(3)
-    negate(7)
+    negate(comment="first")
+    negate(comment="third")
     assert len(compiled) == 3
     assert (first.exists(), second.exists()) == (True, False)
     assert sum(entry.stat().st_size for entry in folder.glob("*.tuff")) <= limit

@@ -154,7 +154,16 @@ def bounds(draw):
     return Args(x, *draw.pick([(low, high), (low, high), (low, None), (None, high)]))
 
 
-@case("isclose", "allclose")
+def isclose(a, b, **clauses):
+    """PyTorch up to 2.11 fails to broadcast `a` under `equal_nan`."""
+    return torch.isclose(*torch.broadcast_tensors(a, b), **clauses)
+
+
+def allclose(a, b, **clauses):
+    return isclose(a, b, **clauses).all()
+
+
+@case("isclose", "allclose", oracle={"isclose": isclose, "allclose": allclose})
 def closeness(draw):
     a, b = operands(draw, 2, FLOATS)
     b = draw.pick([b, a, a * (1 + 2**-7)])

@@ -13,16 +13,31 @@ NEAREST = ["nearest", "nearest-exact"]
 MODES = [*NEAREST, *RANKS, "area", "bilinear"]
 
 
+def blend_lanczos(x, places, width=1):
+    """Filters axis 2 around each of `places` by a dense matrix, and puts it last."""
+    t = (torch.arange(x.shape[2])[:, None] - places) / width
+    weights = t.sinc() * (t / 3).sinc() * (t.abs() < 3)
+    return x.movedim(2, -1) @ (weights / weights.sum(0))
+
+
 def lanczos3(x, size, align_corners=False):
-    """Multiplies each axis by a dense matrix of the filter's weights."""
     for m in size:
         n, outputs = x.shape[2], torch.arange(m, dtype=x.dtype)
         places = (outputs + 0.5) * n / m - 0.5
         if align_corners:
             places = outputs * (n - 1) / max(m - 1, 1)
-        t = torch.arange(n)[:, None] - places
-        weights = t.sinc() * (t / 3).sinc() * (t.abs() < 3)
-        x = x.movedim(2, -1) @ (weights / weights.sum(0))
+        x = blend_lanczos(x, places)
+    return x
+
+
+def lanczos(x, size=None, scale_factor=None, recompute_scale_factor=False, **_):
+    """The antialiased filter, which PyTorch 2.11 lacks. See test_oracles.py."""
+    for axis in range(2):
+        n = x.shape[2]
+        m = size[axis] if size else int(n * scale_factor[axis])
+        step = n / m if size or recompute_scale_factor else 1 / scale_factor[axis]
+        places = (torch.arange(m, dtype=x.dtype) + 0.5) * step - 0.5
+        x = x.movedim(2, -1) if m == n else blend_lanczos(x, places, max(step, 1))
     return x
 
 
@@ -38,6 +53,8 @@ def antialiased(x, mode, size=None, scale_factor=None, **clauses):
 def interpolate(x, mode, **clauses):
     if mode == "lanczos3":
         return lanczos3(x, **clauses)
+    if mode == "lanczos":
+        return lanczos(x, **clauses)
     extents = x.shape[2:]
     if mode in NEAREST:
         # PyTorch rounds coordinates in the tensor's type, and Tuff always in f32.
