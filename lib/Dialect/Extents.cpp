@@ -109,7 +109,9 @@ private:
     }
     if (succeeded(parser.parseOptionalLParen())) {
       FailureOr<Extent> value = parseSum();
-      return failed(value) || parser.parseRParen() ? failure() : value;
+      if (failed(value) || parser.parseRParen())
+        return failure();
+      return value;
     }
     StringRef name;
     if (failed(parser.parseOptionalKeyword(&name))) {

@@ -167,7 +167,8 @@ llvm::StringRef Extent::getSymbolName() const {
 }
 
 llvm::ArrayRef<ExtentTerm> Extent::terms() const {
-  return polynomial ? polynomial->terms : llvm::ArrayRef<ExtentTerm>();
+  return polynomial ? llvm::ArrayRef(polynomial->terms)
+                    : llvm::ArrayRef<ExtentTerm>();
 }
 
 int64_t Extent::min() const {

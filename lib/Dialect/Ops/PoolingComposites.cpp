@@ -19,7 +19,7 @@ using namespace mlir;
 using namespace tuff;
 
 /// Returns the shape of `type` with `extents` as its last axes.
-static SmallVector<int64_t> withExtents(RankedTensorType type, Ints extents) {
+static SmallVector<int64_t> withLastAxes(RankedTensorType type, Ints extents) {
   SmallVector<int64_t> shape(type.getShape().drop_back(extents.size()));
   llvm::append_range(shape, extents);
   return shape;
@@ -37,7 +37,7 @@ FailureOr<TensorTypes> tuff::computeAdaptiveMaxPoolTypes(Operation *op,
     return op->emitOpError() << "expects a channel of at most " << INT32_MAX
                              << " elements, but got " << input;
 
-  SmallVector<int64_t> shape = withExtents(input, sizes);
+  SmallVector<int64_t> shape = withLastAxes(input, sizes);
   TensorTypes types{input.clone(shape)};
   if (op->getNumResults() == 2)
     types.push_back(withResultElement(op, shape, 1));
@@ -118,7 +118,7 @@ tuff::computeAdaptiveMaxPoolBackwardTypes(Operation *op, unsigned rank) {
   if (failed(checkSameElementType(op, op->getOperands().take_front(2))) ||
       failed(checkSpatialInput(op, input, rank)) ||
       failed(checkShape(op, "grad_output", gradient,
-                        withExtents(input, anySize))) ||
+                        withLastAxes(input, anySize))) ||
       failed(checkShape(op, "indices", op->getOperand(2),
                         getTensorType(gradient).getShape())))
     return failure();
