@@ -9,9 +9,11 @@
 
 include "mlir/Pass/PassBase.td"
 
-class TargetPass<string name> : Pass<name, "mlir::ModuleOp"> {
+class TargetPass<string name, list<Option> more = []>
+    : Pass<name, "mlir::ModuleOp"> {
   let options = [Option<"target", "target", "std::string", "\"portable\"",
-                        "'portable', or the path of a device description">];
+                        "'portable', or the path of a device description">] #
+                more;
 }
 
 def InlinePass : Pass<"tuff-inline", "mlir::ModuleOp"> {
@@ -48,7 +50,9 @@ def DecomposePass : Pass<"tuff-decompose", "mlir::ModuleOp"> {
   let summary = "Rewrite composite ops as primitives";
 }
 
-def FusePass : TargetPass<"tuff-fuse"> {
+def FusePass : TargetPass<"tuff-fuse", [
+    Option<"remarks", "remarks", "bool", "false",
+           "Say why each op stays apart from those that feed it">]> {
   let summary = "Merge fusions where that saves a trip through memory";
   let dependentDialects = ["tuff::TuffDialect", "tuff::kernel::KernelDialect"];
 }

@@ -62,7 +62,7 @@ static bool isTable(Operation *op) {
 
 static bool needsBuffer(Value value) {
   Operation *op = value.getDefiningOp();
-  return getVolume(getShape(value)) > 0 &&
+  return getVolume(value) != 0 &&
          (!op || op->getNumOperands() > 0 || isTable(op));
 }
 
@@ -123,8 +123,8 @@ private:
   /// Notes what recomputing `op` costs, and the reduction that it follows.
   void summarize(Operation *op) {
     if (isAnchor(op)) {
-      if (getReductionAxes(op) && getShape(op->getResult(0)).size() ==
-                                      getShape(op->getOperand(0)).size())
+      if (getReductionAxes(op) && getExtents(op->getResult(0)).size() ==
+                                      getExtents(op->getOperand(0)).size())
         reductions[op] = op;
       return;
     }
@@ -136,7 +136,7 @@ private:
         cost += before;
       if (Operation *reduction = reductions.lookup(source);
           reduction && getScalarRule(op) &&
-          getShape(operand) == getShape(op->getResult(0)))
+          getExtents(operand) == getExtents(op->getResult(0)))
         reductions[op] = reduction;
     }
     costs[op] = cost;
@@ -149,11 +149,11 @@ private:
 
   /// Whether `group` can run `reduction` once for each row, and broadcast it.
   static bool sharesRows(const GrowingGroup &group, Operation *reduction) {
-    ArrayRef<int64_t> whole = getShape(reduction->getOperand(0));
+    Extents whole = getExtents(reduction->getOperand(0));
     if (!group.anchor)
-      return getShape(group.group.root->getResult(0)) == whole;
+      return getExtents(group.group.root->getResult(0)) == whole;
     return getReductionAxes(group.anchor) == getReductionAxes(reduction) &&
-           getShape(group.anchor->getOperand(0)) == whole;
+           getExtents(group.anchor->getOperand(0)) == whole;
   }
 
   bool isWorthJoining(Operation *op, const GrowingGroup &group,
@@ -164,8 +164,8 @@ private:
       return true;
     if (isAnchor(op))
       return isPlain && !access.isRepeated && !group.anchor && !isClaimed(op) &&
-             getShape(op->getResult(0)) ==
-                 getShape(group.group.root->getResult(0));
+             getExtents(op->getResult(0)) ==
+                 getExtents(group.group.root->getResult(0));
     if (access.isHeavy)
       return getOwnCost(op) == 0 ||
              (isa<PadOp>(op) && !isClaimed(group.anchor));
@@ -200,8 +200,8 @@ private:
   /// How a group that reads `op` as `access` says must read its `operand`.
   static Access getOperandAccess(OpOperand &operand, Access access) {
     Operation *op = operand.getOwner();
-    int64_t read = getVolume(getShape(operand.get())),
-            written = getVolume(getShape(op->getResult(0)));
+    int64_t read = getVolume(operand.get()).estimate(),
+            written = getVolume(op->getResult(0)).estimate();
     // A row's reduction runs once, however often its result is read.
     if (getReductionAxes(op))
       return {.isAligned = true};

@@ -28,7 +28,8 @@ static void replaceEmptyValues(Block &body) {
   for (Operation &op : body.without_terminator()) {
     for (Value result : op.getResults()) {
       auto type = cast<ShapedType>(result.getType());
-      if (type.getNumElements() > 0 || isa<ConstantOp>(op))
+      if (!type.hasStaticShape() || type.getNumElements() > 0 ||
+          isa<ConstantOp>(op))
         continue;
       OpBuilder builder(&op);
       result.replaceAllUsesWith(ConstantOp::create(
@@ -42,19 +43,19 @@ static void replaceEmptyValues(Block &body) {
 static void limitOperands(CatOp cat, size_t limit) {
   OpBuilder builder(cat);
   while (cat->getNumOperands() > limit) {
-    SmallVector<Value> all = llvm::filter_to_vector(
-        SmallVector<Value>(cat->getOperands()),
-        [](Value part) { return getVolume(getShape(part)) > 0; });
+    SmallVector<Value> all =
+        llvm::filter_to_vector(SmallVector<Value>(cat->getOperands()),
+                               [](Value part) { return getVolume(part) != 0; });
     SmallVector<Value> joined;
     for (ArrayRef<Value> rest = all; !rest.empty();
          rest = rest.drop_front(std::min(limit, rest.size()))) {
       Operation *part = builder.clone(*cat);
       part->setOperands(rest.take_front(limit));
-      Shape shape(getShape(cat));
+      Extents shape = getExtents(cat.getType());
       shape[cat.getAxis()] = 0;
       for (Value operand : part->getOperands())
-        shape[cat.getAxis()] += getShape(operand)[cat.getAxis()];
-      part->getResult(0).setType(cat.getType().clone(shape));
+        shape[cat.getAxis()] += getExtents(operand)[cat.getAxis()];
+      part->getResult(0).setType(withExtents(cat.getType(), shape));
       joined.push_back(part->getResult(0));
     }
     cat->setOperands(joined);
