@@ -6,6 +6,7 @@
 
 #include "tuff/Compiler/Pipelines.h"
 
+#include "tuff/Dialect/Control.h"
 #include "tuff/Dialect/Dialect.h"
 #include "tuff/Kernel/KernelBuilder.h"
 #include "tuff/Passes.h"
@@ -34,6 +35,7 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
 
 void tuff::registerDialects(DialectRegistry &registry) {
   registry.insert<func::FuncDialect, TuffDialect>();
+  addControlDialects(registry);
   addKernelDialects(registry);
   addSpirvDialect(registry);
 }

@@ -48,6 +48,9 @@ tuff_add_part(TuffDialect
   Axes.cpp
   AxisMap.cpp
   Builder.cpp
+  Control.cpp
+  ControlBuilder.cpp
+  ControlDialects.cpp
   ConvShapes.cpp
   Dialect.cpp
   Extents.cpp
