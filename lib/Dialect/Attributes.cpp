@@ -6,6 +6,7 @@
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "tuff/Dialect/Dialect.h"
+#include "tuff/Dialect/Extents.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -60,4 +61,34 @@ void ScheduleAttr::print(AsmPrinter &printer) const {
       printIntegers(printer, values);
   }
   printer << '>';
+}
+
+Attribute RequirementAttr::parse(AsmParser &parser, Type) {
+  if (parser.parseLess())
+    return {};
+  FailureOr<Extent> value = parseExtent(parser);
+  if (failed(value))
+    return {};
+  bool isEquality = succeeded(parser.parseOptionalKeyword("eq"));
+  SMLoc start = parser.getCurrentLocation();
+  int64_t zero = 0;
+  std::string message;
+  LocationAttr loc;
+  if ((!isEquality && parser.parseKeyword("ge")) || parser.parseInteger(zero) ||
+      parser.parseComma() || parser.parseString(&message) ||
+      parser.parseComma() || parser.parseAttribute(loc) ||
+      parser.parseGreater())
+    return {};
+  if (zero != 0) {
+    parser.emitError(start, "expects a comparison with 0, but got ") << zero;
+    return {};
+  }
+  return get(parser.getContext(), *value, isEquality, message, loc);
+}
+
+void RequirementAttr::print(AsmPrinter &printer) const {
+  printer << '<' << getValue().str() << (getIsEquality() ? " eq" : " ge")
+          << " 0, ";
+  printer.printString(getMessage());
+  printer << ", " << Attribute(getLoc()) << '>';
 }

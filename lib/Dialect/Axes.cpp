@@ -17,44 +17,36 @@ LogicalResult tuff::checkAxis(Operation *op, RankedTensorType type,
 }
 
 LogicalResult tuff::checkShape(Operation *op, StringRef name, Value operand,
-                               Ints expected) {
-  if (operand &&
-      !llvm::equal(getTensorType(operand).getShape(), expected, mayEqual))
+                               const Sizes &expected) {
+  if (operand && !mayMatch(getExtents(operand), expected))
     return op->emitOpError()
            << "expects " << name << " of shape " << formatShape(expected)
            << ", but got " << operand.getType();
   return success();
 }
 
-bool tuff::broadcastsTo(Ints shape, Ints target) {
+bool tuff::broadcastsTo(const Sizes &shape, const Sizes &target) {
   return shape.size() <= target.size() &&
          llvm::equal(shape, target.take_back(shape.size()),
-                     [](int64_t from, int64_t to) {
+                     [](const Extent &from, const Extent &to) {
                        return from == 1 || mayEqual(from, to);
                      });
 }
 
-LogicalResult tuff::checkIndicesHold(Operation *op, int64_t largest) {
-  if (largest > INT32_MAX &&
-      getTensorType(op->getResults().back()).getElementType().isInteger(32))
+LogicalResult tuff::checkIndicesHold(Operation *op, const Extent &largest) {
+  if (getTensorType(op->getResults().back()).getElementType().isInteger(32) &&
+      !mayBeAtMost(largest, INT32_MAX, "positions that i32 indices reach"))
     return op->emitOpError()
            << "expects i64 indices to reach " << largest << ", but got i32";
   return success();
 }
 
-int64_t tuff::multiplyExtents(Ints extents) {
-  if (ShapedType::isDynamicShape(extents))
-    return ShapedType::kDynamic;
-  uint64_t product = 1;
-  for (int64_t extent : extents)
-    product = llvm::SaturatingMultiply<uint64_t>(product, extent);
-  return static_cast<int64_t>(std::min<uint64_t>(product, INT64_MAX));
-}
-
-int64_t tuff::getExtent(RankedTensorType type, int64_t dim) {
-  return type.getRank() == 0
-             ? 1
-             : type.getDimSize(normalizeDim(dim, type.getRank()));
+Extent tuff::clampDiagonal(int64_t diagonal, const Extent &rows,
+                           const Extent &columns) {
+  if (diagonal == 0)
+    return 0;
+  return diagonal < 0 ? max(std::max(diagonal, -INT64_MAX), -rows)
+                      : min(diagonal, columns);
 }
 
 FailureOr<TensorTypes> tuff::computeReducedTypes(Operation *op, Ints dims,
@@ -63,14 +55,15 @@ FailureOr<TensorTypes> tuff::computeReducedTypes(Operation *op, Ints dims,
   if (failed(checkDims(op, input, dims)))
     return failure();
   return TensorTypes{
-      input.clone(getReducedShape(input.getShape(), dims, keepdim))};
+      withExtents(input, getReducedShape(getExtents(input), dims, keepdim))};
 }
 
 FailureOr<TensorTypes> tuff::computeExtremeTypes(Operation *op, StringRef what,
                                                  Ints dims, bool keepdim) {
   RankedTensorType input = getTensorType(op->getOperand(0));
   for (int64_t axis : getReducedAxes(input.getRank(), dims))
-    if (input.getDimSize(axis) == 0)
+    if (!mayBeAtMost(1, getExtent(input, axis),
+                     "an element along axis " + Twine(axis)))
       return op->emitOpError() << "has no " << what << " along the empty axis "
                                << axis << " of " << input;
   return computeReducedTypes(op, dims, keepdim);
@@ -85,55 +78,68 @@ FailureOr<TensorTypes> tuff::computeWithIndicesTypes(Operation *op,
       failed(checkIndicesHold(
           op, getExtent(getTensorType(op->getOperand(0)), dim))))
     return failure();
-  types->push_back(withResultElement(op, types->front().getShape(), 1));
+  types->push_back(withResultElement(op, getExtents(types->front()), 1));
   return types;
 }
 
-static AxisRange getRange(int64_t extent, std::optional<int64_t> start,
-                          std::optional<int64_t> end, int64_t step) {
-  if (ShapedType::isDynamic(extent))
-    return {0, step, extent};
+static AxisRange getRange(const Extent &extent, std::optional<Extent> start,
+                          std::optional<Extent> end, int64_t step) {
+  // No axis is this long.
+  constexpr int64_t kFar = int64_t{1} << 57;
   // Going backward, the bounds run from extent - 1 down to -1.
-  int64_t low = step > 0 ? 0 : -1, high = low + extent;
-  auto resolve = [&](int64_t bound) {
-    return std::clamp(bound < 0 ? bound + extent : bound, low, high);
+  bool isForward = step > 0;
+  Extent low = isForward ? 0 : -1, high = low + extent;
+  auto resolve = [&](const Extent &bound) {
+    if (!bound.isStatic())
+      return bound;
+    int64_t value = std::clamp(bound.getStatic(), -kFar, kFar);
+    if (std::abs(value) == kFar)
+      return value < 0 ? low : high;
+    return value < 0 ? extent + value : bound;
   };
-  int64_t first = start ? resolve(*start) : step > 0 ? low : high;
-  int64_t stop = end ? resolve(*end) : step > 0 ? high : low;
-  if (step > 0 ? stop <= first : stop >= first)
+  // A bound past the far side leaves no position, and so needs no clamping.
+  const std::optional<Extent> &lower = isForward ? start : end;
+  const std::optional<Extent> &upper = isForward ? end : start;
+  Extent bottom = lower ? max(resolve(*lower), low) : low;
+  Extent top = upper ? min(resolve(*upper), high) : high;
+  Extent span = top - bottom == extent ? extent : max(top - bottom, 0);
+  Extent count = ceilDiv(span, std::abs(std::clamp(step, -kFar, kFar)));
+  if (count == 0)
     return {0, 1, 0};
-  int64_t count = (stop - first - (step > 0 ? 1 : -1)) / step + 1;
-  return {first, count > 1 ? step : 1, count};
+  return {isForward ? bottom : top, isKnownAtMost(count, 1) ? 1 : step, count};
 }
 
-SmallVector<AxisRange> tuff::getSliceRanges(RankedTensorType type, Ints start,
-                                            Ints end, Ints step) {
+SmallVector<AxisRange> tuff::getSliceRanges(RankedTensorType type,
+                                            const Sizes &start,
+                                            const Sizes &end, Ints step) {
   SmallVector<AxisRange> ranges;
   for (int64_t axis = 0; axis < type.getRank(); ++axis) {
-    auto entry = [&](Ints list) {
+    auto entry = [&](const auto &list) {
       return axis < std::ssize(list) ? std::optional(list[axis]) : std::nullopt;
     };
-    ranges.push_back(getRange(type.getDimSize(axis), entry(start), entry(end),
+    ranges.push_back(getRange(getExtent(type, axis), entry(start), entry(end),
                               entry(step).value_or(1)));
   }
   return ranges;
 }
 
-FailureOr<TensorTypes> tuff::computeSliceTypes(Operation *op, Ints start,
-                                               Ints end, Ints step) {
+FailureOr<TensorTypes> tuff::computeSliceTypes(Operation *op,
+                                               const Sizes &start,
+                                               const Sizes &end, Ints step) {
   RankedTensorType input = getTensorType(op->getOperand(0));
   for (auto [name, list] : {std::pair("start", start), std::pair("end", end),
-                            std::pair("step", step)})
+                            std::pair("step", Sizes(step))})
     if (std::ssize(list) > input.getRank())
       return op->emitOpError() << "expects " << name
                                << " to hold at most one entry for each axis of "
-                               << input << ", but got [" << list << "]";
+                               << input << ", but got " << formatShape(list);
   if (llvm::is_contained(step, 0))
     return op->emitOpError()
            << "expects no step of 0, but got [" << step << "]";
-  return TensorTypes{input.clone(
+  return TensorTypes{withExtents(
+      input,
       llvm::map_to_vector(getSliceRanges(input, start, end, step),
-                          [](AxisRange range) { return range.count; }))};
+                          [](const AxisRange &range) { return range.count; }))};
 }
 
 Decomposition tuff::decomposeScalarAsVector(Operation *op, OpBuilder &builder) {
@@ -152,6 +158,6 @@ Decomposition tuff::decomposeScalarAsVector(Operation *op, OpBuilder &builder) {
   Tensors results = b.callMany(op->getName().stripDialect(), operands, settings,
                                llvm::to_vector(op->getResultTypes()));
   for (auto [tensor, result] : llvm::zip_equal(results, op->getResults()))
-    tensor = tensor.reshape(getTensorType(result).getShape());
+    tensor = tensor.reshape(getExtents(result));
   return replaceResults(op, results);
 }

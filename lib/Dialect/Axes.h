@@ -14,21 +14,18 @@ mlir::LogicalResult checkAxis(mlir::Operation *op, mlir::RankedTensorType type,
 /// Checks that `operand`, which is called `name`, is absent or has the shape
 /// `expected`.
 mlir::LogicalResult checkShape(mlir::Operation *op, llvm::StringRef name,
-                               mlir::Value operand,
-                               llvm::ArrayRef<int64_t> expected);
+                               mlir::Value operand, const Sizes &expected);
 
 /// Returns whether `shape` can be broadcast to `target`.
-bool broadcastsTo(llvm::ArrayRef<int64_t> shape,
-                  llvm::ArrayRef<int64_t> target);
+bool broadcastsTo(const Sizes &shape, const Sizes &target);
 
 /// Checks that the element type of `op`'s last result holds `largest`.
-mlir::LogicalResult checkIndicesHold(mlir::Operation *op, int64_t largest);
+mlir::LogicalResult checkIndicesHold(mlir::Operation *op,
+                                     const Extent &largest);
 
-/// Returns the product, which is `?` if an extent is, and saturates.
-int64_t multiplyExtents(llvm::ArrayRef<int64_t> extents);
-
-/// Returns the extent along a checked `dim`, which is 1 for a scalar.
-int64_t getExtent(mlir::RankedTensorType type, int64_t dim);
+/// Brings `diagonal` to where it just misses a matrix, if it lies further out.
+Extent clampDiagonal(int64_t diagonal, const Extent &rows,
+                     const Extent &columns);
 
 /// Checks `dims`, and returns what a reduction leaves of `op`'s first operand.
 mlir::FailureOr<TensorTypes> computeReducedTypes(mlir::Operation *op,
@@ -48,14 +45,14 @@ mlir::FailureOr<TensorTypes> computeWithIndicesTypes(mlir::Operation *op,
 
 /// Returns what the checked clauses of a slice take of each axis of `type`.
 llvm::SmallVector<AxisRange> getSliceRanges(mlir::RankedTensorType type,
-                                            llvm::ArrayRef<int64_t> start,
-                                            llvm::ArrayRef<int64_t> end,
+                                            const Sizes &start,
+                                            const Sizes &end,
                                             llvm::ArrayRef<int64_t> step);
 
 /// Checks the clauses of a slice of `op`'s first operand, and returns its type.
 mlir::FailureOr<TensorTypes> computeSliceTypes(mlir::Operation *op,
-                                               llvm::ArrayRef<int64_t> start,
-                                               llvm::ArrayRef<int64_t> end,
+                                               const Sizes &start,
+                                               const Sizes &end,
                                                llvm::ArrayRef<int64_t> step);
 
 /// Decomposes an op along an axis of a scalar into the same op on a vector of

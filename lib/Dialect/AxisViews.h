@@ -14,16 +14,15 @@ namespace tuff {
 
 /// Returns `x` as `[before, extent, after]`, with `dim` in the middle.
 inline Tensor isolateAxis(const Tensor &x, int64_t dim) {
-  return x.reshape({llvm::product_of(x.shape().take_front(x.axis(dim))),
-                    x.size(dim),
-                    llvm::product_of(x.shape().drop_front(x.axis(dim) + 1))});
+  return x.reshape({getVolume(x.shape().take_front(x.axis(dim))), x.size(dim),
+                    getVolume(x.shape().drop_front(x.axis(dim) + 1))});
 }
 
 /// Returns `x` as `[before, pieces, length, after]`, where `fill` completes the
 /// last piece of `dim`.
 inline Tensor splitAxis(const Tensor &x, int64_t dim, int64_t length,
                         Scalar fill = 0) {
-  int64_t pieces = llvm::divideCeilSigned(x.size(dim), length);
+  Extent pieces = ceilDiv(x.size(dim), length);
   return isolateAxis(x, dim)
       .padDim(1, 0, pieces * length - x.size(dim), fill)
       .unflatten(1, {pieces, length});
@@ -31,8 +30,8 @@ inline Tensor splitAxis(const Tensor &x, int64_t dim, int64_t length,
 
 /// Undoes isolateAxis() on a tensor of `shape`, whose axis `dim` may have
 /// changed its extent since.
-inline Tensor restoreAxes(const Tensor &x, Ints shape, int64_t dim) {
-  llvm::SmallVector<int64_t> extents(shape);
+inline Tensor restoreAxes(const Tensor &x, const Sizes &shape, int64_t dim) {
+  Sizes extents(shape);
   extents[dim < 0 ? dim + shape.size() : dim] = x.size(1);
   return x.reshape(extents);
 }

@@ -5,6 +5,7 @@
 #include "ShapeRules.h"
 #include "Syntax.h"
 #include "mlir/IR/OwningOpRef.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
 using namespace tuff;
@@ -24,6 +25,9 @@ static Attribute convertNumber(Builder &builder, Scalar number,
   case Clause::Kind::Integers:
     return builder.getDenseI64ArrayAttr(
         SmallVector<int64_t>(listLength, number.toInteger()));
+  case Clause::Kind::Extents:
+    return ExtentsAttr::get(builder.getContext(),
+                            Sizes(listLength, number.toInteger()));
   case Clause::Kind::Floats:
     return builder.getDenseF64ArrayAttr(
         SmallVector<double>(listLength, number.toDouble()));
@@ -36,8 +40,17 @@ static Attribute convertSetting(Builder &builder, const Setting &setting,
                                 Clause::Kind kind, unsigned listLength) {
   if (const auto *number = std::get_if<Scalar>(&setting.value))
     return convertNumber(builder, *number, kind, listLength);
+  auto convertList = [&](const Sizes &list) -> Attribute {
+    if (kind == Clause::Kind::Extents)
+      return ExtentsAttr::get(builder.getContext(), list);
+    if (kind == Clause::Kind::Integer)
+      return builder.getI64IntegerAttr(list.front().getStatic());
+    return builder.getDenseI64ArrayAttr(list.getStatic());
+  };
   if (const auto *list = std::get_if<Dims>(&setting.value))
-    return builder.getDenseI64ArrayAttr(*list);
+    return convertList(*list);
+  if (const auto *list = std::get_if<Sizes>(&setting.value))
+    return convertList(*list);
   if (const auto *text = std::get_if<StringRef>(&setting.value))
     return builder.getStringAttr(*text);
   return std::get<Attribute>(setting.value);
@@ -140,8 +153,11 @@ Tensor TensorBuilder::integers(Ints shape, Ints values, Type element) const {
   return constant(makeTable(shape, values, element));
 }
 
-Tensor TensorBuilder::full(Ints shape, Scalar value, Type element) const {
-  auto type = RankedTensorType::get(shape, element);
+Tensor TensorBuilder::full(const Sizes &shape, Scalar value,
+                           Type element) const {
+  if (!isStatic(shape))
+    return scalar(value, element).expand(shape);
+  RankedTensorType type = makeTensorType(shape, element);
   SmallVector<Attribute> elements(type.getNumElements() == 0 ? 0 : 1,
                                   value.toElement(element));
   return constant(DenseElementsAttr::get(type, elements));
@@ -151,20 +167,58 @@ Tensor TensorBuilder::scalar(Scalar value, Type element) const {
   return full({}, value, element);
 }
 
-Tensor TensorBuilder::iota(Ints shape, int64_t dim, Type element) const {
-  if (shape.empty())
-    return scalar(0, element);
-  return call("iota", {}, {{"dim", dim}},
-              RankedTensorType::get(shape, element));
+Tensor TensorBuilder::extent(const Extent &value, Type element) const {
+  if (value.isStatic())
+    return scalar(value.getStatic(), element);
+  return call("extent", {}, {{"value", ArrayRef(value)}}, element);
 }
 
-Tensor TensorBuilder::arange(int64_t count, Type element) const {
+Tensor TensorBuilder::isZero(const Extent &value) const {
+  return extent(min(value, 1), i32()) == 0;
+}
+
+Type TensorBuilder::indexType(const Extent &largest) const {
+  if (largest.estimate() > INT32_MAX)
+    return i64();
+  require(largest, INT32_MAX, "positions that 32 bits hold");
+  return i32();
+}
+
+void TensorBuilder::require(const Extent &value, const Extent &most,
+                            const Twine &rule) const {
+  if (isKnownAtMost(value, most))
+    return;
+  Operation *parent = builder->getInsertionBlock()->getParentOp();
+  while (parent && !isa<FunctionOpInterface>(parent))
+    parent = parent->getParentOp();
+  if (parent)
+    addRequirement(parent,
+                   Condition{Condition::Kind::AtMost, value, most, rule.str()}
+                       .toRequirement(loc, "the op"));
+}
+
+Tensor TensorBuilder::iota(const Sizes &shape, int64_t dim,
+                           Type element) const {
+  if (shape.empty())
+    return scalar(0, element);
+  return call("iota", {}, {{"dim", dim}}, makeTensorType(shape, element));
+}
+
+Tensor TensorBuilder::arange(const Extent &count, Type element) const {
   return iota(count, 0, element);
 }
 
 Decomposition tuff::replaceResults(Operation *op, ArrayRef<Tensor> tensors) {
   SmallVector<Value> values;
   for (auto [tensor, result] : llvm::zip_equal(tensors, op->getResults()))
-    values.push_back(tensor.castLike(result));
+    values.push_back(tensor.castLike(result).retype(result.getType()));
   return values;
+}
+
+Tensor TensorOrScalar::beside(const TensorOrScalar &other) const {
+  if (tensor.isPresent())
+    return tensor;
+  const Tensor &like = other.tensor;
+  return extent ? like.builder().extent(*extent, like.elementType())
+                : like.scalarLike(number);
 }

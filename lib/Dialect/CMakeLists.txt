@@ -60,6 +60,7 @@ tuff_add_part(TuffDialect
   Ops/Factorizations.cpp
   Ops/Interpolate.cpp
   Ops/PoolingComposites.cpp
+  Requirements.cpp
   Sampling.cpp
   Scalar.cpp
   ScaleGrid.cpp

@@ -30,14 +30,14 @@ mlir::FailureOr<mlir::RankedTensorType> computeConvType(mlir::Operation *op,
 
 /// Returns how many whole windows fit along `axis` of the padded input, whose
 /// unpadded extent is `extent`. There must be at least one.
-mlir::FailureOr<int64_t> countWholeWindows(mlir::Operation *op,
-                                           const Window &window, unsigned axis,
-                                           int64_t extent);
+mlir::FailureOr<Extent> countWholeWindows(mlir::Operation *op,
+                                          const Window &window, unsigned axis,
+                                          const Extent &extent);
 
 /// Returns the work of a convolution in which each element of `elements` meets
 /// one slice `weight[i]`, as FlopsOpInterface counts it.
-int64_t countConvFlops(mlir::RankedTensorType elements,
-                       mlir::RankedTensorType weight);
+Extent countConvFlops(mlir::RankedTensorType elements,
+                      mlir::RankedTensorType weight);
 
 } // namespace tuff
 

@@ -38,6 +38,15 @@ Operation *TuffDialect::materializeConstant(OpBuilder &builder, Attribute value,
 
 LogicalResult TuffDialect::verifyOperationAttribute(Operation *op,
                                                     NamedAttribute attribute) {
+  if (attribute.getName() == RequirementAttr::kAttrName) {
+    auto list = dyn_cast<ArrayAttr>(attribute.getValue());
+    if (list && llvm::all_of(list, llvm::IsaPred<RequirementAttr>))
+      return success();
+    return op->emitOpError()
+           << "expects '" << RequirementAttr::kAttrName
+           << "' to be a list of #tuff.requirement<...>, but got "
+           << attribute.getValue();
+  }
   if (attribute.getName() != ScheduleAttr::kAttrName)
     return op->emitOpError()
            << "has unknown attribute '" << attribute.getName().strref()

@@ -9,9 +9,13 @@
 using namespace mlir;
 using namespace tuff;
 
-Extents tuff::getExtents(Type tensor) {
+SmallVector<int64_t> Sizes::getStatic() const {
+  return llvm::map_to_vector(*this, std::mem_fn(&Extent::getStatic));
+}
+
+Sizes tuff::getExtents(Type tensor) {
   auto type = cast<RankedTensorType>(tensor);
-  Extents extents = toExtents(type.getShape());
+  Sizes extents = type.getShape();
   if (auto named = dyn_cast_if_present<ExtentsAttr>(type.getEncoding())) {
     ArrayRef<Extent> values = named.getValues();
     for (Extent &extent : extents)
@@ -21,7 +25,7 @@ Extents tuff::getExtents(Type tensor) {
   return extents;
 }
 
-RankedTensorType tuff::makeTensorType(ArrayRef<Extent> extents, Type element) {
+RankedTensorType tuff::makeTensorType(const Sizes &extents, Type element) {
   SmallVector<int64_t> shape;
   Extents dynamic;
   for (const Extent &extent : extents) {
@@ -35,7 +39,7 @@ RankedTensorType tuff::makeTensorType(ArrayRef<Extent> extents, Type element) {
                                ExtentsAttr::get(element.getContext(), dynamic));
 }
 
-RankedTensorType tuff::withExtents(Type tensor, ArrayRef<Extent> extents) {
+RankedTensorType tuff::withExtents(Type tensor, const Sizes &extents) {
   return makeTensorType(extents, cast<ShapedType>(tensor).getElementType());
 }
 
@@ -113,13 +117,20 @@ private:
         return failure();
       return value;
     }
+    SMLoc loc = parser.getCurrentLocation();
     StringRef name;
     if (failed(parser.parseOptionalKeyword(&name))) {
-      int64_t number = 0;
+      APInt number;
       if (parser.parseInteger(number))
         return failure();
-      return Extent(number);
+      // 2^63 may follow a minus sign.
+      if (number.ugt(uint64_t{1} << 63))
+        return parser.emitError(loc, "integer value too large");
+      return Extent(static_cast<int64_t>(number.getLimitedValue(INT64_MAX)));
     }
+    if (name == "true" || name == "false")
+      return parser.emitError(loc, "expects an integer, but got '")
+             << name << "'";
     if ((name != "min" && name != "max") ||
         failed(parser.parseOptionalLParen()))
       return Extent::symbol(name);

@@ -51,7 +51,7 @@ static Tensor multiply(const Tensor &z, const Tensor &w) {
 /// Transforms along the axis before the pairs. The matrix has a row for the
 /// real part of each sample, and one for its imaginary part.
 static Tensor transformDirectly(const Tensor &z, int64_t sign) {
-  int64_t n = z.size(-2);
+  int64_t n = z.size(-2).getStatic();
   Tensor matrix = tabulate(z, 2 * n * n, [&](int64_t i) {
     int64_t row = i / n, bin = i % n;
     Complex root = getRootOfUnity(sign * (row / 2) * bin, n);
@@ -67,7 +67,7 @@ static Tensor transformDirectly(const Tensor &z, int64_t sign) {
 /// gives the bins k, k + 4 and k + 8.
 static Tensor transformByFactor(const Tensor &z, int64_t radix,
                                 Direction direction) {
-  int64_t n = z.size(1), rest = n / radix;
+  int64_t n = z.size(1).getStatic(), rest = n / radix;
   auto sign = static_cast<int64_t>(direction);
   auto swapFactors = [](const Tensor &x, int64_t first, int64_t second) {
     return x.reshape({-1, first, second, 2}).transpose(1, 2);
@@ -85,7 +85,7 @@ static Tensor transformByFactor(const Tensor &z, int64_t radix,
 /// Since 2 j k = j^2 + k^2 - (k - j)^2, a transform is a convolution with a
 /// chirp between two products with its conjugate.
 static Tensor transformByConvolution(const Tensor &z, int64_t sign) {
-  int64_t n = z.size(1);
+  int64_t n = z.size(1).getStatic();
   auto length = static_cast<int64_t>(llvm::PowerOf2Ceil(2 * n - 1));
   auto chirpAt = [&](int64_t j) { return getRootOfUnity(sign * j * j, 2 * n); };
   Tensor chirp = tabulate(z, n, chirpAt);
@@ -105,7 +105,7 @@ static Tensor transformByConvolution(const Tensor &z, int64_t sign) {
 }
 
 Tensor tuff::computeFourierTransform(const Tensor &z, Direction direction) {
-  int64_t n = z.size(1);
+  int64_t n = z.size(1).getStatic();
   if (n == 1 || z.numel() == 0)
     return z;
   if (n <= kMaxDirectLength)

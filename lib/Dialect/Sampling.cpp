@@ -5,9 +5,8 @@
 using namespace mlir;
 using namespace tuff;
 
-Pixels::Pixels(ArrayRef<Tensor> coordinates, Ints extents) {
-  Type index =
-      coordinates.front().builder().indexType(llvm::product_of(extents));
+Pixels::Pixels(ArrayRef<Tensor> coordinates, const Sizes &extents) {
+  Type index = coordinates.front().builder().indexType(getVolume(extents));
   Tensor inside;
   for (auto [coordinate, extent] : llvm::zip_equal(coordinates, extents)) {
     Tensor within = coordinate >= 0 && coordinate < extent;
@@ -19,7 +18,7 @@ Pixels::Pixels(ArrayRef<Tensor> coordinates, Ints extents) {
 }
 
 Tensor Pixels::getIndex(const Tensor &planes) const {
-  SmallVector<int64_t> shape(planes.shape());
+  Sizes shape(planes.shape());
   shape.back() = offset.count({-2, -1});
   return offset.flatten(-2).expand(shape);
 }
@@ -35,7 +34,7 @@ AxisTaps::AxisTaps(const Tensor &coordinate, int64_t width, int64_t axis,
   Tensor low = coordinate.floor();
   fraction = coordinate - low;
   step = coordinate.builder()
-             .iota(SmallVector<int64_t>(rank, width), axis, low.elementType())
+             .iota(Sizes(rank, width), axis, low.elementType())
              .reshape({-1, 1});
   if (width > 2)
     step = step - (width / 2 - 1);
@@ -54,6 +53,6 @@ Tensor AxisTaps::getCubicWeight() const {
                getOuterCubic(distance, kCubicSlope));
 }
 
-Tensor tuff::limitCoordinate(const Tensor &coordinate, int64_t extent) {
+Tensor tuff::limitCoordinate(const Tensor &coordinate, const Extent &extent) {
   return coordinate.clamp(-4, 2 * extent + 4);
 }

@@ -17,7 +17,7 @@ namespace tuff {
 struct Pixels {
   Pixels() = default;
   /// Finds the pixels at whole `coordinates`, floats, in an image of `extents`.
-  Pixels(llvm::ArrayRef<Tensor> coordinates, Ints extents);
+  Pixels(llvm::ArrayRef<Tensor> coordinates, const Sizes &extents);
 
   Tensor isInside() const { return offset >= 0; }
 
@@ -50,7 +50,7 @@ struct AxisTaps {
 
 /// Returns `coordinate`, or a finite one in its place where no filter reaches
 /// from there to an axis of `extent`.
-Tensor limitCoordinate(const Tensor &coordinate, int64_t extent);
+Tensor limitCoordinate(const Tensor &coordinate, const Extent &extent);
 
 /// Keys' cubic filter at a distance `t` in [0, 1], and in [1, 2].
 template <typename T>

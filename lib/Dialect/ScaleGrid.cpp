@@ -32,7 +32,8 @@ LogicalResult ScaleGrid::check(Operation *op, RankedTensorType type,
   }));
 }
 
-ScaleGrid::ScaleGrid(Ints shape, std::optional<int64_t> axis, Ints blockSize)
+ScaleGrid::ScaleGrid(const Sizes &shape, std::optional<int64_t> axis,
+                     Ints blockSize)
     : shape(shape), counts(shape.size(), 1) {
   if (axis) {
     int64_t channels = normalizeDim(*axis, shape.size());
@@ -41,10 +42,8 @@ ScaleGrid::ScaleGrid(Ints shape, std::optional<int64_t> axis, Ints blockSize)
     SmallVector<int64_t> block(shape.size() - blockSize.size(), 1);
     llvm::append_range(block, blockSize);
     for (auto [dim, extent, length] : llvm::enumerate(shape, block)) {
-      counts[dim] = ShapedType::isDynamic(extent)
-                        ? extent
-                        : llvm::divideCeilSigned(extent, length);
-      if (counts[dim] > 1 && length > 1)
+      counts[dim] = ceilDiv(extent, length);
+      if (!isKnownAtMost(counts[dim], 1) && length > 1)
         blockedAxes.emplace_back(dim, length);
     }
     parameterShape = counts;
@@ -56,11 +55,11 @@ ScaleGrid::ScaleGrid(Ints shape, std::optional<int64_t> axis, Ints blockSize)
 
 LogicalResult ScaleGrid::checkParameter(Operation *op, StringRef name,
                                         Value parameter) const {
-  Ints given = getTensorType(parameter).getShape();
-  SmallVector<int64_t> wanted(parameterShape);
+  Sizes given = getExtents(parameter);
+  Sizes wanted(parameterShape);
   if (wanted.empty())
     wanted.resize(given.size(), 1);
-  if (llvm::equal(given, wanted, mayEqual))
+  if (mayMatch(given, wanted))
     return success();
   return op->emitOpError() << "expects " << name << " of shape "
                            << formatShape(parameterShape)

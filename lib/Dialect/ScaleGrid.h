@@ -19,10 +19,10 @@ public:
                                    mlir::RankedTensorType type,
                                    std::optional<int64_t> axis, Ints blockSize);
 
-  ScaleGrid(Ints shape, std::optional<int64_t> axis, Ints blockSize);
+  ScaleGrid(const Sizes &shape, std::optional<int64_t> axis, Ints blockSize);
 
   /// Returns the shape of a tensor with an element for each group.
-  Ints getParameterShape() const { return parameterShape; }
+  const Sizes &getParameterShape() const { return parameterShape; }
 
   /// Checks that the operand `name` has an element for each group.
   mlir::LogicalResult checkParameter(mlir::Operation *op, llvm::StringRef name,
@@ -36,9 +36,9 @@ public:
   Tensor mean(const Tensor &x) const;
 
 private:
-  llvm::SmallVector<int64_t> shape, parameterShape;
+  Sizes shape, parameterShape;
   /// The number of groups along each axis.
-  llvm::SmallVector<int64_t> counts;
+  Sizes counts;
   /// The axes along which there is one group.
   llvm::SmallVector<int64_t> wholeAxes;
   /// The axes that hold several groups longer than 1, with that length.

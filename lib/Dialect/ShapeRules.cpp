@@ -23,9 +23,20 @@ static LogicalResult checkLimits(Operation *op, RankedTensorType type) {
   if (type.getRank() > kMaxRank)
     return op->emitOpError()
            << "expects a rank of at most " << kMaxRank << ", but got " << type;
-  if (type.getEncoding())
-    return op->emitOpError()
-           << "expects a tensor with no encoding, but got " << type;
+  if (Attribute encoding = type.getEncoding()) {
+    auto named = dyn_cast<ExtentsAttr>(encoding);
+    if (!named)
+      return op->emitOpError()
+             << "expects a tensor with no encoding but #tuff.extents, but got "
+             << type;
+    if (named.getValues().size() != type.getNumDynamicDims() ||
+        named.getValues().empty() ||
+        llvm::any_of(named.getValues(), std::mem_fn(&Extent::isStatic)))
+      return op->emitOpError()
+             << "expects #tuff.extents to hold one expression that is not a "
+                "number for each `?`, but got "
+             << type;
+  }
 
   // An extent of 0 does not excuse the others: strides are made from them.
   std::optional<int64_t> count = 1;
@@ -63,18 +74,18 @@ LogicalResult tuff::detail::verifyShapeRule(Operation *op) {
   for (auto [result, expected] : llvm::zip_equal(op->getResults(), *types)) {
     RankedTensorType type = getTensorType(result);
     if (type.getElementType() != expected.getElementType() ||
-        failed(verifyCompatibleShape(type, expected)))
+        !mayMatch(getExtents(type), getExtents(expected)))
       return op->emitOpError()
              << "expects result type " << expected << ", but got " << type;
   }
   return success();
 }
 
-std::string tuff::formatShape(ArrayRef<int64_t> shape) {
-  auto format = [](int64_t extent) {
-    return ShapedType::isDynamic(extent) ? "?" : std::to_string(extent);
-  };
-  return "[" + llvm::join(llvm::map_to_vector(shape, format), ", ") + "]";
+std::string tuff::formatShape(const Sizes &shape) {
+  return "[" +
+         llvm::join(llvm::map_to_vector(shape, std::mem_fn(&Extent::str)),
+                    ", ") +
+         "]";
 }
 
 LogicalResult tuff::checkSameElementType(Operation *op, ValueRange values) {
@@ -119,10 +130,9 @@ SmallVector<int64_t> tuff::getReducedAxes(int64_t rank,
   return axes;
 }
 
-SmallVector<int64_t> tuff::getReducedShape(ArrayRef<int64_t> shape,
-                                           ArrayRef<int64_t> dims,
-                                           bool keepdim) {
-  SmallVector<int64_t> reduced(shape);
+Sizes tuff::getReducedShape(const Sizes &shape, ArrayRef<int64_t> dims,
+                            bool keepdim) {
+  Sizes reduced(shape);
   for (SmallVector<int64_t> axes = getReducedAxes(std::ssize(shape), dims);
        int64_t axis : llvm::reverse(axes)) {
     reduced[axis] = 1;
@@ -132,9 +142,10 @@ SmallVector<int64_t> tuff::getReducedShape(ArrayRef<int64_t> shape,
   return reduced;
 }
 
-LogicalResult tuff::checkRange(Operation *op, StringRef name, int64_t value,
-                               int64_t least) {
-  if (value < least || value > kMaxClauseValue)
+LogicalResult tuff::checkRange(Operation *op, StringRef name,
+                               const Extent &value, int64_t least) {
+  if (isKnownLess(kMaxClauseValue, value) ||
+      !mayBeAtMost(least, value, name + " of at least " + Twine(least)))
     return op->emitOpError() << "expects " << name << " in [" << least << ", "
                              << kMaxClauseValue << "], but got " << value;
   return success();
@@ -148,39 +159,38 @@ LogicalResult tuff::checkFits(Operation *op, StringRef name, Scalar value,
   return success();
 }
 
-FailureOr<SmallVector<int64_t>>
-tuff::broadcastShapes(Operation *op, ArrayRef<ArrayRef<int64_t>> shapes) {
-  SmallVector<int64_t> shape;
-  for (ArrayRef<int64_t> extents : shapes) {
+FailureOr<Sizes> tuff::broadcastShapes(Operation *op, ArrayRef<Sizes> shapes) {
+  Sizes shape;
+  for (const Sizes &extents : shapes) {
     if (extents.size() > shape.size())
       shape.insert(shape.begin(), extents.size() - shape.size(), 1);
     for (auto [merged, extent] :
          llvm::zip(llvm::reverse(shape), llvm::reverse(extents))) {
       if (extent == 1)
         continue;
-      if (merged == 1 || ShapedType::isDynamic(merged))
-        merged = extent;
-      else if (!mayEqual(merged, extent))
+      if (merged != 1 && !mayEqual(merged, extent))
         return op->emitOpError()
                << "cannot broadcast extents " << merged << " and " << extent
                << " of " << op->getOperandTypes();
+      if (merged == 1 || merged.isUnknown() || extent.isStatic())
+        merged = extent;
     }
   }
   return shape;
 }
 
-FailureOr<SmallVector<int64_t>> tuff::broadcastOperandShapes(Operation *op) {
+FailureOr<Sizes> tuff::broadcastOperandShapes(Operation *op) {
   return broadcastShapes(
-      op, llvm::map_to_vector(op->getOperands(), [](Value operand) {
-        return getTensorType(operand).getShape();
+      op, llvm::map_to_vector<3>(op->getOperands(), [](Value operand) {
+        return getExtents(operand);
       }));
 }
 
 FailureOr<TensorTypes> tuff::broadcastOperands(Operation *op) {
   if (failed(checkSameElementType(op, op->getOperands())))
     return failure();
-  FailureOr<SmallVector<int64_t>> shape = broadcastOperandShapes(op);
+  FailureOr<Sizes> shape = broadcastOperandShapes(op);
   if (failed(shape))
     return failure();
-  return TensorTypes{getTensorType(op->getOperand(0)).clone(*shape)};
+  return TensorTypes{withExtents(getTensorType(op->getOperand(0)), *shape)};
 }

@@ -1,7 +1,7 @@
 //===- ShapeRules.h - Parts that shape rules share ------------------------===//
 //
 // A check that fails has emitted an error on the op. A `?` extent passes every
-// check that some known extent would pass.
+// check that some known extent would pass, as Requirements.h describes.
 //
 //===----------------------------------------------------------------------===//
 
@@ -9,6 +9,7 @@
 #define TUFF_LIB_DIALECT_SHAPERULES_H
 
 #include "tuff/Dialect/Interfaces.h"
+#include "tuff/Dialect/Requirements.h"
 
 namespace tuff {
 
@@ -23,9 +24,9 @@ inline mlir::RankedTensorType getTensorType(mlir::Value value) {
 
 /// Returns the type of `shape` and the element type of a result of `op`.
 inline mlir::RankedTensorType withResultElement(mlir::Operation *op,
-                                                llvm::ArrayRef<int64_t> shape,
+                                                const Sizes &shape,
                                                 unsigned result = 0) {
-  return getTensorType(op->getResult(result)).clone(shape);
+  return withExtents(getTensorType(op->getResult(result)), shape);
 }
 
 /// Returns the axis that a checked `dim` names, which is 0 for a scalar.
@@ -33,14 +34,20 @@ inline int64_t normalizeDim(int64_t dim, int64_t rank) {
   return dim < 0 ? dim + std::max<int64_t>(rank, 1) : dim;
 }
 
-/// Returns whether two extents can be equal at launch.
-inline bool mayEqual(int64_t a, int64_t b) {
-  return a == b || mlir::ShapedType::isDynamic(a) ||
-         mlir::ShapedType::isDynamic(b);
+/// Returns the extent along a checked `dim`, which is 1 for a scalar.
+inline Extent getExtent(mlir::Type tensor, int64_t dim) {
+  Sizes shape = getExtents(tensor);
+  return shape.empty() ? 1 : shape[normalizeDim(dim, std::ssize(shape))];
+}
+inline Extent getExtent(mlir::Value tensor, int64_t dim) {
+  return getExtent(tensor.getType(), dim);
 }
 
+/// Returns whether static arithmetic has saturated.
+inline bool hasOverflowed(const Extent &extent) { return extent == INT64_MAX; }
+
 /// Returns a shape as messages give it: `[2, ?, 3]`.
-std::string formatShape(llvm::ArrayRef<int64_t> shape);
+std::string formatShape(const Sizes &shape);
 
 /// Checks that `values` have one element type.
 mlir::LogicalResult checkSameElementType(mlir::Operation *op,
@@ -61,26 +68,23 @@ llvm::SmallVector<int64_t> getReducedAxes(int64_t rank,
                                           llvm::ArrayRef<int64_t> dims);
 
 /// Returns what a reduction along `dims` leaves of `shape`.
-llvm::SmallVector<int64_t> getReducedShape(llvm::ArrayRef<int64_t> shape,
-                                           llvm::ArrayRef<int64_t> dims,
-                                           bool keepdim);
+Sizes getReducedShape(const Sizes &shape, llvm::ArrayRef<int64_t> dims,
+                      bool keepdim);
 
 /// Checks that the clause `name` lies in [`least`, kMaxClauseValue].
 mlir::LogicalResult checkRange(mlir::Operation *op, llvm::StringRef name,
-                               int64_t value, int64_t least);
+                               const Extent &value, int64_t least);
 
 /// Checks that the clause `name` can be an element of `elementType`.
 mlir::LogicalResult checkFits(mlir::Operation *op, llvm::StringRef name,
                               Scalar value, mlir::Type elementType);
 
 /// Returns `shapes`, which are parts of the operands', broadcast together.
-mlir::FailureOr<llvm::SmallVector<int64_t>>
-broadcastShapes(mlir::Operation *op,
-                llvm::ArrayRef<llvm::ArrayRef<int64_t>> shapes);
+mlir::FailureOr<Sizes> broadcastShapes(mlir::Operation *op,
+                                       llvm::ArrayRef<Sizes> shapes);
 
 /// Returns the shape of all the operands broadcast together.
-mlir::FailureOr<llvm::SmallVector<int64_t>>
-broadcastOperandShapes(mlir::Operation *op);
+mlir::FailureOr<Sizes> broadcastOperandShapes(mlir::Operation *op);
 
 /// Returns the type of all the operands, which have one element type, broadcast
 /// together.

@@ -4,6 +4,7 @@
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/OwningOpRef.h"
+#include "tuff/Dialect/Extents.h"
 #include "tuff/Dialect/Scalar.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -115,6 +116,13 @@ static ParseResult parseFloat(AsmParser &parser, double &value) {
   return LogicalResult(scalar);
 }
 
+static ParseResult parseOneExtent(AsmParser &parser, Extent &value) {
+  FailureOr<Extent> extent = parseExtent(parser);
+  if (succeeded(extent))
+    value = *extent;
+  return LogicalResult(extent);
+}
+
 template <typename T>
 static FailureOr<Attribute> parseList(AsmParser &parser, unsigned listLength,
                                       ParseResult (*parse)(AsmParser &, T &)) {
@@ -129,7 +137,11 @@ static FailureOr<Attribute> parseList(AsmParser &parser, unsigned listLength,
               parser.parseRSquare())) {
     return failure();
   }
-  return mlir::detail::DenseArrayAttrImpl<T>::get(parser.getContext(), values);
+  if constexpr (std::is_same_v<T, Extent>)
+    return ExtentsAttr::get(parser.getContext(), values);
+  else
+    return mlir::detail::DenseArrayAttrImpl<T>::get(parser.getContext(),
+                                                    values);
 }
 
 FailureOr<Attribute> tuff::parseIntegers(AsmParser &parser,
@@ -162,6 +174,8 @@ static FailureOr<Attribute> parseValue(AsmParser &parser, const Clause &clause,
   }
   case Clause::Kind::Integers:
     return parseIntegers(parser, listLength);
+  case Clause::Kind::Extents:
+    return parseList(parser, listLength, parseOneExtent);
   case Clause::Kind::Float: {
     double value = 0;
     if (parseFloat(parser, value))
@@ -305,6 +319,8 @@ static void printClauses(AsmPrinter &printer, Operation *op,
     printer << ' ' << clause.name << " = ";
     if (auto list = dyn_cast<DenseI64ArrayAttr>(value))
       printIntegers(printer, list.asArrayRef());
+    else if (auto extents = dyn_cast<ExtentsAttr>(value))
+      printExtentList(printer, op, extents);
     else if (auto reals = dyn_cast<DenseF64ArrayAttr>(value))
       printer << '['
               << llvm::join(llvm::map_to_vector(

@@ -9,9 +9,7 @@ using namespace tuff;
 
 int64_t Tensor::axis(int64_t dim) const { return normalizeDim(dim, rank()); }
 
-int64_t Tensor::size(int64_t dim) const {
-  return rank() == 0 ? 1 : shape()[axis(dim)];
-}
+Extent Tensor::size(int64_t dim) const { return getExtent(value, dim); }
 
 Tensor Tensor::apply(StringRef name, Settings settings) const {
   return b.call(name, value, settings);
@@ -55,6 +53,18 @@ Tensor Tensor::fullLike(Scalar fill) const {
   return b.full(shape(), fill, elementType());
 }
 
+Tensor Tensor::ratioLike(const Extent &dividend, const Extent &divisor) const {
+  if (dividend.isStatic() && divisor.isStatic())
+    return scalarLike(static_cast<double>(dividend.getStatic()) /
+                      static_cast<double>(divisor.getStatic()));
+  return b.extent(dividend, elementType()) / divisor;
+}
+
+Tensor Tensor::retype(Type other) const {
+  Sizes extents = getExtents(other);
+  return isStatic(extents) && isStatic(shape()) ? *this : reshape(extents);
+}
+
 Tensor Tensor::square() const { return *this * *this; }
 Tensor Tensor::maximum(Arg other) const { return combine("maximum", other); }
 Tensor Tensor::minimum(Arg other) const { return combine("minimum", other); }
@@ -70,21 +80,21 @@ Tensor tuff::where(const Tensor &condition, const TensorOrScalar &input,
       "where", {condition, first, other.beside(input)}, {}, first.type());
 }
 
-Tensor Tensor::reshape(Ints extents) const {
-  SmallVector<int64_t> target(extents);
-  if (int64_t *unknown = llvm::find(target, -1); unknown != target.end()) {
+Tensor Tensor::reshape(const Sizes &extents) const {
+  Sizes target(extents);
+  if (Extent *unknown = llvm::find(target, -1); unknown != target.end()) {
     *unknown = 1;
-    *unknown = numel() / std::max<int64_t>(llvm::product_of(target), 1);
+    *unknown = floorDiv(numel(), getVolume(target));
   }
-  if (Ints(target) == shape())
+  if (target == shape())
     return *this;
-  return b.call("reshape", value, {}, type().clone(target));
+  return b.call("reshape", value, {}, withExtents(type(), target));
 }
 
 /// Returns `shape` with `extents` in place of `count` axes from `first`.
-static SmallVector<int64_t> splice(Ints shape, int64_t first, int64_t count,
-                                   Ints extents) {
-  SmallVector<int64_t> result(shape.take_front(first));
+static Sizes splice(const Sizes &shape, int64_t first, int64_t count,
+                    const Sizes &extents) {
+  Sizes result(shape.take_front(first));
   llvm::append_range(result, extents);
   llvm::append_range(result, shape.drop_front(first + count));
   return result;
@@ -95,10 +105,10 @@ Tensor Tensor::flatten(int64_t first, int64_t last) const {
     return reshape({1});
   int64_t merged = axis(last) - axis(first) + 1;
   return reshape(splice(shape(), axis(first), merged,
-                        llvm::product_of(shape().slice(axis(first), merged))));
+                        getVolume(shape().slice(axis(first), merged))));
 }
 
-Tensor Tensor::unflatten(int64_t dim, Ints extents) const {
+Tensor Tensor::unflatten(int64_t dim, const Sizes &extents) const {
   return reshape(splice(shape(), axis(dim), 1, extents));
 }
 
@@ -132,77 +142,87 @@ Tensor Tensor::movedim(int64_t source, int64_t destination) const {
   return permute(axes);
 }
 
-Tensor Tensor::expand(Ints extents) const {
+Tensor Tensor::expand(const Sizes &extents) const {
   if (extents == shape())
     return *this;
-  return b.call("expand", value, {}, type().clone(extents));
+  return b.call("expand", value, {}, withExtents(type(), extents));
 }
 
 /// Returns a list that ends with `last` at `axis`, and has `others` before.
-static SmallVector<int64_t> endingAt(int64_t axis, int64_t last,
-                                     int64_t others) {
-  SmallVector<int64_t> list(axis, others);
+static Sizes endingAt(int64_t axis, const Extent &last, int64_t others) {
+  Sizes list(axis, others);
   list.push_back(last);
   return list;
 }
 
-Tensor Tensor::slice(int64_t dim, int64_t start, int64_t end,
+Tensor Tensor::slice(int64_t dim, const Extent &start, const Extent &end,
                      int64_t step) const {
   return sliceAxes(endingAt(axis(dim), start, 0),
                    splice(shape(), axis(dim), rank() - axis(dim), end),
-                   endingAt(axis(dim), step, 1));
+                   endingAt(axis(dim), step, 1).getStatic());
 }
 
-Tensor Tensor::sliceAxes(Ints start, Ints end, Ints step) const {
-  if (llvm::all_of(start, [](int64_t first) { return first == 0; }) &&
+Tensor Tensor::sliceAxes(const Sizes &start, const Sizes &end,
+                         Ints step) const {
+  if (llvm::all_of(start, [](const Extent &first) { return first == 0; }) &&
       llvm::all_of(step, [](int64_t stride) { return stride == 1; }) &&
-      std::equal(end.begin(), end.end(), shape().begin(),
-                 std::greater_equal<>()))
+      llvm::equal(shape().take_front(end.size()), end, isKnownAtMost))
     return *this;
   return apply("slice", {{"start", start}, {"end", end}, {"step", step}});
 }
 
-Tensor Tensor::narrow(int64_t dim, int64_t start, int64_t length) const {
-  int64_t first = start < 0 ? start + size(dim) : start;
-  return slice(dim, first, first + length);
+Tensor Tensor::narrow(int64_t dim, const Extent &start,
+                      const Extent &length) const {
+  Extent first =
+      start.isStatic() && start.getStatic() < 0 ? start + size(dim) : start;
+  Tensor part = slice(dim, first, first + length);
+  // The shape rule has to allow for bounds outside the axis.
+  RankedTensorType exact =
+      withExtents(type(), splice(shape(), axis(dim), 1, length));
+  if (part.value == value)
+    return retype(exact);
+  if (!part.type().hasStaticShape())
+    part.value.setType(exact);
+  return part;
 }
 
-Tensor Tensor::select(int64_t dim, int64_t position) const {
+Tensor Tensor::select(int64_t dim, const Extent &position) const {
   return narrow(dim, position, 1).squeeze(dim);
 }
 
 Tensor Tensor::flip(const Dims &dims) const {
   SmallVector<int64_t> step(rank(), 1);
   for (int64_t dim : dims)
-    if (size(dim) > 1)
+    if (!isKnownAtMost(size(dim), 1))
       step[axis(dim)] = -1;
   return sliceAxes({}, {}, step);
 }
 
-Tensor Tensor::sliceAssign(const Tensor &values, int64_t dim, int64_t start,
-                           int64_t end, int64_t step) const {
+Tensor Tensor::sliceAssign(const Tensor &values, int64_t dim,
+                           const Extent &start, const Extent &end,
+                           int64_t step) const {
   return sliceAssignAxes(values, endingAt(axis(dim), start, 0),
                          splice(shape(), axis(dim), rank() - axis(dim), end),
-                         endingAt(axis(dim), step, 1));
+                         endingAt(axis(dim), step, 1).getStatic());
 }
 
-Tensor Tensor::sliceAssignAxes(const Tensor &values, Ints start, Ints end,
-                               Ints step) const {
+Tensor Tensor::sliceAssignAxes(const Tensor &values, const Sizes &start,
+                               const Sizes &end, Ints step) const {
   if (values.numel() == 0)
     return *this;
   return combine("slice_assign", values,
                  {{"start", start}, {"end", end}, {"step", step}});
 }
 
-Tensor Tensor::pad(Ints amounts, StringRef mode, Scalar fill) const {
-  if (llvm::all_of(amounts, [](int64_t amount) { return amount == 0; }))
+Tensor Tensor::pad(const Sizes &amounts, StringRef mode, Scalar fill) const {
+  if (llvm::all_of(amounts, [](const Extent &amount) { return amount == 0; }))
     return *this;
   return apply("pad", {{"pad", amounts}, {"mode", mode}, {"value", fill}});
 }
 
-Tensor Tensor::padDim(int64_t dim, int64_t before, int64_t after,
+Tensor Tensor::padDim(int64_t dim, const Extent &before, const Extent &after,
                       Scalar fill) const {
-  SmallVector<int64_t> amounts(2 * (rank() - 1 - axis(dim)), 0);
+  Sizes amounts(2 * (rank() - 1 - axis(dim)), 0);
   amounts.append({before, after});
   return pad(amounts, "constant", fill);
 }
@@ -279,8 +299,8 @@ Tensor Tensor::mean(const Dims &dims, bool keepdim) const {
   return (widen().sum(dims, keepdim) / count(dims)).cast(elementType());
 }
 
-int64_t Tensor::count(const Dims &dims) const {
-  int64_t total = dims.empty() ? numel() : 1;
+Extent Tensor::count(const Dims &dims) const {
+  Extent total = dims.empty() ? numel() : 1;
   for (int64_t dim : dims)
     total *= size(dim);
   return total;

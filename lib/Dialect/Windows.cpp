@@ -3,7 +3,6 @@
 #include "Windows.h"
 
 #include "ShapeRules.h"
-#include "llvm/Support/CheckedArithmetic.h"
 
 using namespace mlir;
 using namespace tuff;
@@ -12,6 +11,12 @@ SmallVector<int64_t> tuff::getListOr(Operation *op, StringRef name,
                                      ArrayRef<int64_t> fallback) {
   auto list = op->getAttrOfType<DenseI64ArrayAttr>(name);
   return SmallVector<int64_t>(list ? list.asArrayRef() : fallback);
+}
+
+std::optional<Sizes> tuff::getSizes(Operation *op, StringRef name) {
+  if (auto list = op->getAttrOfType<ExtentsAttr>(name))
+    return list.getValues();
+  return std::nullopt;
 }
 
 Window tuff::readWindow(Operation *op, ArrayRef<int64_t> kernel,
@@ -27,13 +32,13 @@ Window tuff::readWindow(Operation *op, ArrayRef<int64_t> kernel,
 }
 
 LogicalResult tuff::checkPerAxis(Operation *op, StringRef name,
-                                 ArrayRef<int64_t> values, unsigned spatialRank,
+                                 const Sizes &values, unsigned spatialRank,
                                  int64_t least) {
   if (values.size() != spatialRank)
     return op->emitOpError()
            << "expects " << name << " to have one entry per spatial axis ("
            << spatialRank << "), but got " << values.size();
-  return success(llvm::all_of(values, [&](int64_t value) {
+  return success(llvm::all_of(values, [&](const Extent &value) {
     return succeeded(checkRange(op, name, value, least));
   }));
 }
@@ -53,20 +58,17 @@ LogicalResult tuff::checkSpatialInput(Operation *op, RankedTensorType input,
     return op->emitOpError()
            << "expects input of rank " << spatialRank + 2 << ", or "
            << spatialRank + 1 << " without a batch axis, but got " << input;
-  if (llvm::is_contained(input.getShape().take_back(spatialRank), 0))
-    return op->emitOpError()
-           << "expects input with no empty spatial axis, but got " << input;
+  for (const Extent &extent : getExtents(input).take_back(spatialRank))
+    if (!mayBeAtMost(1, extent, "input with no empty spatial axis"))
+      return op->emitOpError()
+             << "expects input with no empty spatial axis, but got " << input;
   return success();
 }
 
-FailureOr<int64_t> tuff::multiplyExtents(Operation *op,
-                                         ArrayRef<int64_t> extents) {
-  if (ShapedType::isDynamicShape(extents))
-    return ShapedType::kDynamic;
-  std::optional<int64_t> product = 1;
-  for (int64_t extent : extents)
-    if (product = llvm::checkedMul(*product, extent); !product)
-      return op->emitOpError()
-             << "has extents whose product overflows: " << formatShape(extents);
-  return *product;
+FailureOr<Extent> tuff::multiplyExtents(Operation *op, const Sizes &extents) {
+  Extent product = getVolume(extents);
+  if (hasOverflowed(product))
+    return op->emitOpError()
+           << "has extents whose product overflows: " << formatShape(extents);
+  return product;
 }

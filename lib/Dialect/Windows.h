@@ -16,6 +16,9 @@ namespace tuff {
 llvm::SmallVector<int64_t> getListOr(mlir::Operation *op, llvm::StringRef name,
                                      llvm::ArrayRef<int64_t> fallback);
 
+/// Returns the op's clause `name`, a list of extents, if it has one.
+std::optional<Sizes> getSizes(mlir::Operation *op, llvm::StringRef name);
+
 /// Returns `list`, or `spatialRank` copies of its entry if it has only one.
 template <typename T>
 llvm::SmallVector<T> repeatPerAxis(llvm::ArrayRef<T> list,
@@ -31,8 +34,8 @@ Window readWindow(mlir::Operation *op, llvm::ArrayRef<int64_t> kernel,
 /// Checks that the clause `name` has `spatialRank` entries, each in range and
 /// at least `least`.
 mlir::LogicalResult checkPerAxis(mlir::Operation *op, llvm::StringRef name,
-                                 llvm::ArrayRef<int64_t> values,
-                                 unsigned spatialRank, int64_t least);
+                                 const Sizes &values, unsigned spatialRank,
+                                 int64_t least);
 
 /// Checks every list of `window` but its kernel.
 mlir::LogicalResult checkWindow(mlir::Operation *op, const Window &window);
@@ -43,9 +46,9 @@ mlir::LogicalResult checkSpatialInput(mlir::Operation *op,
                                       mlir::RankedTensorType input,
                                       unsigned spatialRank);
 
-/// Returns the product of `extents`, which is `?` if one of them is.
-mlir::FailureOr<int64_t> multiplyExtents(mlir::Operation *op,
-                                         llvm::ArrayRef<int64_t> extents);
+/// Returns the product of `extents`, which must not overflow.
+mlir::FailureOr<Extent> multiplyExtents(mlir::Operation *op,
+                                        const Sizes &extents);
 
 } // namespace tuff
 

@@ -4,6 +4,7 @@
 #define TUFF_DIALECT_ATTRIBUTES_H
 
 #include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/Location.h"
 #include "tuff/Index/Extent.h"
 
 #define GET_ATTRDEF_CLASSES

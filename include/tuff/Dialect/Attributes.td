@@ -49,4 +49,26 @@ def Tuff_ExtentsAttr : AttrDef<Tuff_Dialect, "Extents"> {
   let hasCustomAssemblyFormat = 1;
 }
 
+def Tuff_RequirementAttr : AttrDef<Tuff_Dialect, "Requirement"> {
+  let mnemonic = "requirement";
+  let summary = "What a call checks of its arguments' extents";
+  let description = [{
+    An expression that must be 0 (`eq`) or at least 0 (`ge`), with the message
+    and the location for a call that breaks it. A function lists them in
+    `tuff.requires`.
+
+    ```mlir
+    #tuff.requirement<width - 3 ge 0, "the window must fit", loc("m.mlir":4:8)>
+    ```
+  }];
+  let parameters = (ins "::tuff::Extent":$value, "bool":$isEquality,
+                        StringRefParameter<>:$message,
+                        "::mlir::LocationAttr":$loc);
+  let hasCustomAssemblyFormat = 1;
+  let extraClassDeclaration = [{
+    /// The name under which a function holds its requirements.
+    static constexpr ::llvm::StringLiteral kAttrName = "tuff.requires";
+  }];
+}
+
 #endif // TUFF_DIALECT_ATTRIBUTES_TD

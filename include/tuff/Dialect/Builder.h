@@ -49,6 +49,8 @@ struct Setting {
   Setting(llvm::StringRef name, Ints value) : name(name), value(Dims(value)) {}
   Setting(llvm::StringRef name, std::initializer_list<int64_t> value)
       : name(name), value(Dims(value)) {}
+  Setting(llvm::StringRef name, llvm::ArrayRef<Extent> value)
+      : name(name), value(Sizes(value)) {}
   Setting(llvm::StringRef name, llvm::StringRef value)
       : name(name), value(value) {}
   Setting(llvm::StringRef name, mlir::Attribute value)
@@ -58,7 +60,7 @@ struct Setting {
   Setting(llvm::StringRef name, T value) : name(name), value(Scalar(value)) {}
 
   llvm::StringRef name;
-  std::variant<mlir::Attribute, Scalar, Dims, llvm::StringRef> value;
+  std::variant<mlir::Attribute, Scalar, Dims, Sizes, llvm::StringRef> value;
 };
 using Settings = llvm::ArrayRef<Setting>;
 
@@ -88,12 +90,16 @@ public:
   Tensor constant(Ints shape, llvm::ArrayRef<double> values,
                   mlir::Type element) const;
   Tensor integers(Ints shape, Ints values, mlir::Type element) const;
-  Tensor full(Ints shape, Scalar value, mlir::Type element) const;
+  Tensor full(const Sizes &shape, Scalar value, mlir::Type element) const;
   Tensor scalar(Scalar value, mlir::Type element) const;
+  /// Gives `value` as a scalar.
+  Tensor extent(const Extent &value, mlir::Type element) const;
+  /// Gives a scalar that is true where `value`, which is not negative, is 0.
+  Tensor isZero(const Extent &value) const;
   /// Gives each element its coordinate along `dim`.
-  Tensor iota(Ints shape, int64_t dim, mlir::Type element) const;
+  Tensor iota(const Sizes &shape, int64_t dim, mlir::Type element) const;
   /// Gives 0, 1, ..., count - 1.
-  Tensor arange(int64_t count, mlir::Type element) const;
+  Tensor arange(const Extent &count, mlir::Type element) const;
 
   mlir::Type f16() const { return builder->getF16Type(); }
   mlir::Type f32() const { return builder->getF32Type(); }
@@ -104,10 +110,14 @@ public:
   mlir::Type ui(unsigned width) const {
     return builder->getIntegerType(width, /*isSigned=*/false);
   }
-  /// Returns i32 if it holds `largest`, and else i64.
-  mlir::Type indexType(int64_t largest) const {
-    return largest <= INT32_MAX ? i32() : i64();
-  }
+  /// Returns i32 if it holds `largest`, and else i64. What is likely to fit i32
+  /// gets that, and a call is then refused if it does not.
+  mlir::Type indexType(const Extent &largest) const;
+
+  /// Has each call of the function being built check that `value <= most`.
+  /// `rule` says what is expected.
+  void require(const Extent &value, const Extent &most,
+               const llvm::Twine &rule) const;
 
 private:
   friend class Tensor;
@@ -135,13 +145,13 @@ public:
   mlir::Type elementType() const { return type().getElementType(); }
   bool isFloat() const { return elementType().isFloat(); }
   bool isBool() const { return elementType().isInteger(1); }
-  Ints shape() const { return type().getShape(); }
+  Sizes shape() const { return getExtents(value); }
   int64_t rank() const { return type().getRank(); }
-  int64_t numel() const { return type().getNumElements(); }
+  Extent numel() const { return getVolume(value); }
   /// Returns the axis that `dim` names, which is 0 for a scalar.
   int64_t axis(int64_t dim) const;
   /// Returns the extent along `dim`, which is 1 for a scalar.
-  int64_t size(int64_t dim) const;
+  Extent size(int64_t dim) const;
 
   /// Builds the op called `name` on this tensor alone.
   Tensor apply(llvm::StringRef name, Settings settings = {}) const;
@@ -157,6 +167,10 @@ public:
   /// Returns a constant of this element type: of rank 0, or of this shape.
   Tensor scalarLike(Scalar fill) const;
   Tensor fullLike(Scalar fill) const;
+  /// Returns the quotient as a scalar of this element type, which is a float.
+  Tensor ratioLike(const Extent &dividend, const Extent &divisor) const;
+  /// Returns this with the extents of `other`, which are equal at launch.
+  Tensor retype(mlir::Type other) const;
 
   Tensor abs() const { return apply("abs"); }
   Tensor exp() const { return apply("exp"); }
@@ -173,34 +187,37 @@ public:
   Tensor clamp(const TensorOrScalar &low, const TensorOrScalar &high) const;
 
   /// One extent may be -1, unless the tensor is empty.
-  Tensor reshape(Ints extents) const;
+  Tensor reshape(const Sizes &extents) const;
   Tensor flatten(int64_t first = 0, int64_t last = -1) const;
   /// Replaces the axis `dim` with `extents`.
-  Tensor unflatten(int64_t dim, Ints extents) const;
+  Tensor unflatten(int64_t dim, const Sizes &extents) const;
   Tensor unsqueeze(int64_t dim) const;
   /// Drops the axis `dim`, whose extent is 1.
   Tensor squeeze(int64_t dim) const;
   Tensor permute(Ints dims) const;
   Tensor transpose(int64_t first = -2, int64_t second = -1) const;
   Tensor movedim(int64_t source, int64_t destination) const;
-  Tensor expand(Ints extents) const;
-  /// Takes `start:end:step` of one axis, as Python does.
-  Tensor slice(int64_t dim, int64_t start, int64_t end, int64_t step = 1) const;
+  Tensor expand(const Sizes &extents) const;
+  /// Takes `start:end:step` of one axis, as Python does. Only a static bound
+  /// counts from the end.
+  Tensor slice(int64_t dim, const Extent &start, const Extent &end,
+               int64_t step = 1) const;
   /// Takes `start:end:step` of each leading axis.
-  Tensor sliceAxes(Ints start, Ints end, Ints step = {}) const;
-  Tensor narrow(int64_t dim, int64_t start, int64_t length) const;
+  Tensor sliceAxes(const Sizes &start, const Sizes &end, Ints step = {}) const;
+  /// The range lies within the axis.
+  Tensor narrow(int64_t dim, const Extent &start, const Extent &length) const;
   /// Takes one position of an axis, and drops the axis.
-  Tensor select(int64_t dim, int64_t position) const;
+  Tensor select(int64_t dim, const Extent &position) const;
   Tensor flip(const Dims &dims) const;
   /// Replaces what `slice` or `sliceAxes` would take with `values`.
-  Tensor sliceAssign(const Tensor &values, int64_t dim, int64_t start,
-                     int64_t end, int64_t step = 1) const;
-  Tensor sliceAssignAxes(const Tensor &values, Ints start, Ints end,
-                         Ints step = {}) const;
+  Tensor sliceAssign(const Tensor &values, int64_t dim, const Extent &start,
+                     const Extent &end, int64_t step = 1) const;
+  Tensor sliceAssignAxes(const Tensor &values, const Sizes &start,
+                         const Sizes &end, Ints step = {}) const;
   /// `amounts` holds a pair for each trailing axis, the last axis first.
-  Tensor pad(Ints amounts, llvm::StringRef mode = "constant",
+  Tensor pad(const Sizes &amounts, llvm::StringRef mode = "constant",
              Scalar fill = 0) const;
-  Tensor padDim(int64_t dim, int64_t before, int64_t after,
+  Tensor padDim(int64_t dim, const Extent &before, const Extent &after,
                 Scalar fill = 0) const;
   Tensor unfold(int64_t dim, int64_t length, int64_t step) const;
 
@@ -221,7 +238,7 @@ public:
   Tensor amin(const Dims &dims = {}, bool keepdim = false) const;
   Tensor mean(const Dims &dims = {}, bool keepdim = false) const;
   /// Returns how many elements a reduction along `dims` takes for each result.
-  int64_t count(const Dims &dims) const;
+  Extent count(const Dims &dims) const;
   Tensor cumsum(int64_t dim) const;
   Tensor cumprod(int64_t dim) const;
   Tensor matmul(const Tensor &other) const;
@@ -235,7 +252,7 @@ public:
   Pair sort(int64_t dim, bool descending = false) const;
   Pair topk(int64_t k, int64_t dim, bool largest = true) const;
 
-  // Either side may be a C++ number, which takes the other's element type.
+  // Either side may be a number or an Extent, and takes the other's type.
   // On integers `/` truncates, while `%` has the divisor's sign, as in Python.
   using Arg = const TensorOrScalar &;
   friend Tensor operator+(Arg a, Arg b) { return binary("add", a, b); }
@@ -278,19 +295,19 @@ class TensorOrScalar {
 public:
   TensorOrScalar(const Tensor &tensor) : tensor(tensor) {}
   TensorOrScalar(Scalar number) : number(number) {}
+  TensorOrScalar(const Extent &extent) : extent(extent) {}
   template <typename T>
     requires std::is_arithmetic_v<T>
   TensorOrScalar(T number) : number(number) {}
 
   /// Returns the tensor, or the number with the element type of `other`, which
   /// is then a tensor.
-  Tensor beside(const TensorOrScalar &other) const {
-    return tensor.isPresent() ? tensor : other.tensor.scalarLike(number);
-  }
+  Tensor beside(const TensorOrScalar &other) const;
 
 private:
   Tensor tensor;
   Scalar number = 0;
+  std::optional<Extent> extent;
 };
 
 /// At least one of `input` and `other` is a tensor.
@@ -299,7 +316,7 @@ Tensor where(const Tensor &condition, const TensorOrScalar &input,
 Tensor cat(llvm::ArrayRef<Tensor> tensors, int64_t dim);
 Tensor stack(llvm::ArrayRef<Tensor> tensors, int64_t dim);
 
-/// Returns `tensors`, each cast to the element type of its result of `op`.
+/// Returns `tensors`, each with the type of its result of `op`.
 Decomposition replaceResults(mlir::Operation *op,
                              llvm::ArrayRef<Tensor> tensors);
 

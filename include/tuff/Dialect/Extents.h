@@ -15,9 +15,35 @@
 
 namespace tuff {
 
+/// Extents that can be given as numbers, and cut up like an ArrayRef.
+class Sizes : public Extents {
+public:
+  Sizes() = default;
+  Sizes(const Extent &extent) : SmallVector({extent}) {}
+  Sizes(int64_t extent) : Sizes(Extent(extent)) {}
+  Sizes(size_t count, const Extent &extent) : SmallVector(count, extent) {}
+  Sizes(std::initializer_list<Extent> list) : SmallVector(list) {}
+  Sizes(llvm::ArrayRef<Extent> list) : SmallVector(list) {}
+  Sizes(llvm::ArrayRef<int64_t> list) : SmallVector(list) {}
+  template <typename T>
+  Sizes(const llvm::SmallVectorImpl<T> &list) : Sizes(llvm::ArrayRef(list)) {}
+
+  Sizes take_front(size_t n = 1) const { return view().take_front(n); }
+  Sizes take_back(size_t n = 1) const { return view().take_back(n); }
+  Sizes drop_front(size_t n = 1) const { return view().drop_front(n); }
+  Sizes drop_back(size_t n = 1) const { return view().drop_back(n); }
+  Sizes slice(size_t first, size_t n) const { return view().slice(first, n); }
+
+  /// The values, which the caller has checked to be static.
+  llvm::SmallVector<int64_t> getStatic() const;
+
+private:
+  llvm::ArrayRef<Extent> view() const { return *this; }
+};
+
 /// A `?` in a type with no encoding is Extent::unknown().
-Extents getExtents(mlir::Type tensor);
-inline Extents getExtents(mlir::Value tensor) {
+Sizes getExtents(mlir::Type tensor);
+inline Sizes getExtents(mlir::Value tensor) {
   return getExtents(tensor.getType());
 }
 inline Extent getVolume(mlir::Type tensor) {
@@ -28,11 +54,9 @@ inline Extent getVolume(mlir::Value tensor) {
 }
 
 /// The type has an encoding if it has a `?` and none of `extents` is unknown.
-mlir::RankedTensorType makeTensorType(llvm::ArrayRef<Extent> extents,
-                                      mlir::Type element);
+mlir::RankedTensorType makeTensorType(const Sizes &extents, mlir::Type element);
 /// The type with these extents and the element type of `tensor`.
-mlir::RankedTensorType withExtents(mlir::Type tensor,
-                                   llvm::ArrayRef<Extent> extents);
+mlir::RankedTensorType withExtents(mlir::Type tensor, const Sizes &extents);
 
 mlir::FailureOr<Extent> parseExtent(mlir::AsmParser &parser);
 

@@ -41,7 +41,7 @@ def Tuff_DecomposableOpInterface : Tuff_OpInterface<"DecomposableOpInterface"> {
     InterfaceMethod<[{
       Builds the simpler ops at the builder's insertion point and returns the
       values that replace the results. Fails, having built nothing, if the op
-      stays a primitive. Every extent must be known.
+      stays a primitive. Every `?` must have its expression.
     }], "::mlir::FailureOr<::llvm::SmallVector<::mlir::Value>>", "decompose",
     (ins "::mlir::OpBuilder &":$builder)>
   ];
@@ -51,9 +51,9 @@ def Tuff_FlopsOpInterface : Tuff_OpInterface<"FlopsOpInterface"> {
   let description = "An op whose cost is mostly arithmetic.";
   let methods = [
     InterfaceMethod<[{
-      Returns the floating-point operations, two for each multiply-add, or 0 if
-      an extent is unknown. Saturates rather than overflow.
-    }], "int64_t", "getFlops">
+      Returns the floating-point operations, two for each multiply-add.
+      Saturates rather than overflow.
+    }], "::tuff::Extent", "getFlops">
   ];
 }
 

@@ -41,6 +41,15 @@ def Tuff_Int : SignlessIntegerAttrBase<I64, "64-bit integer"> {
 }
 defvar Tuff_Ints = DenseI64ArrayAttr;
 
+// Integers that may be expressions of the names of `?` extents.
+def Tuff_Extents : Attr<CPred<"::llvm::isa<::tuff::ExtentsAttr>($_self)">,
+                        "list of extents"> {
+  let storageType = "::tuff::ExtentsAttr";
+  let returnType = "::llvm::ArrayRef<::tuff::Extent>";
+  let convertFromStorage = "$_self.getValues()";
+  let constBuilderCall = "::tuff::ExtentsAttr::get($_builder.getContext(), $0)";
+}
+
 def Tuff_Float : FloatAttrBase<F64, "64-bit float"> {
   let returnType = "double";
   let convertFromStorage = "$_self.getValueAsDouble()";

@@ -9,12 +9,22 @@
 #define TUFF_DIALECT_OPSYNTAX_H
 
 #include "mlir/IR/BuiltinAttributes.h"
+#include "tuff/Dialect/Attributes.h"
 
 namespace tuff {
 
 /// One of an op's own attributes.
 struct Clause {
-  enum class Kind { Boolean, Integer, Integers, Float, Floats, Scalar, String };
+  enum class Kind {
+    Boolean,
+    Integer,
+    Integers,
+    Extents,
+    Float,
+    Floats,
+    Scalar,
+    String
+  };
 
   /// Returns the clause for an attribute that is stored as an `AttrT`.
   template <typename AttrT>
@@ -25,6 +35,8 @@ struct Clause {
       return {name, Kind::Integer};
     else if constexpr (std::is_same_v<AttrT, mlir::DenseI64ArrayAttr>)
       return {name, Kind::Integers};
+    else if constexpr (std::is_same_v<AttrT, ExtentsAttr>)
+      return {name, Kind::Extents};
     else if constexpr (std::is_same_v<AttrT, mlir::FloatAttr>)
       return {name, Kind::Float};
     else if constexpr (std::is_same_v<AttrT, mlir::DenseF64ArrayAttr>)

@@ -30,8 +30,8 @@ FailureOr<TensorTypes> PreluOp::computeResultTypes() {
   if (weight.getRank() > 1)
     return emitOpError() << "expects weight of rank 0 or 1, but got " << weight;
 
-  int64_t channels = input.getRank() > 1 ? input.getDimSize(1) : 1;
-  int64_t slopes = weight.getRank() == 1 ? weight.getDimSize(0) : 1;
+  Extent channels = input.getRank() > 1 ? getExtent(input, 1) : 1;
+  Extent slopes = weight.getRank() == 1 ? getExtent(weight, 0) : 1;
   if (slopes != 1 && !mayEqual(slopes, channels))
     return emitOpError()
            << "expects weight to hold 1 slope or one per channel (" << channels
@@ -217,19 +217,18 @@ FailureOr<TensorTypes> GluOp::computeResultTypes() {
   RankedTensorType input = getInput().getType();
   if (failed(checkDim(*this, input, getDim())))
     return failure();
-  SmallVector<int64_t> shape(input.getShape());
+  Sizes shape(getExtents(input));
   int64_t axis = normalizeDim(getDim(), input.getRank());
-  if (shape.empty() || shape[axis] % 2 != 0)
+  if (shape.empty() || !mayDivide(2, shape[axis], "an even extent along dim"))
     return emitOpError() << "expects an even extent along dim " << getDim()
                          << ", but got " << input;
-  if (!input.isDynamicDim(axis))
-    shape[axis] /= 2;
-  return TensorTypes{input.clone(shape)};
+  shape[axis] = floorDiv(shape[axis], 2);
+  return TensorTypes{withExtents(input, shape)};
 }
 
 Decomposition GluOp::decompose(OpBuilder &builder) {
   return replaceByFormula(*this, builder, [&](Tensor x) {
-    int64_t half = x.size(getDim()) / 2;
+    Extent half = floorDiv(x.size(getDim()), 2);
     Tensor gate = x.narrow(getDim(), half, half).apply("sigmoid");
     return x.narrow(getDim(), 0, half) * gate;
   });

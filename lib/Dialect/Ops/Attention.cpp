@@ -31,12 +31,12 @@ static LogicalResult checkMatrices(AttentionOp op) {
   RankedTensorType query = op.getQuery().getType();
   RankedTensorType key = op.getKey().getType();
   RankedTensorType value = op.getValue().getType();
-  if (!mayEqual(query.getShape().back(), key.getShape().back()))
+  if (!mayEqual(getExtents(query).back(), getExtents(key).back()))
     return op.emitOpError()
            << "expects query and key with as many features, but got " << query
            << " and " << key;
-  if (!mayEqual(key.getShape().drop_back().back(),
-                value.getShape().drop_back().back()))
+  if (!mayEqual(getExtents(key).drop_back().back(),
+                getExtents(value).drop_back().back()))
     return op.emitOpError()
            << "expects key and value with as many positions, but got " << key
            << " and " << value;
@@ -44,14 +44,16 @@ static LogicalResult checkMatrices(AttentionOp op) {
 }
 
 /// Returns the leading axes of the scores and of the result.
-static FailureOr<SmallVector<int64_t>> computeBatchShape(AttentionOp op) {
-  Ints query = op.getQuery().getType().getShape().drop_back(2);
-  SmallVector<int64_t> key(op.getKey().getType().getShape().drop_back(2));
-  SmallVector<int64_t> value(op.getValue().getType().getShape().drop_back(2));
+static FailureOr<Sizes> computeBatchShape(AttentionOp op) {
+  Sizes query = getExtents(op.getQuery()).drop_back(2);
+  Sizes key(getExtents(op.getKey()).drop_back(2));
+  Sizes value(getExtents(op.getValue()).drop_back(2));
   if (op.getEnableGqa())
-    for (int64_t *heads : {&key.back(), &value.back()}) {
-      if (!mayEqual(*heads, query.back()) &&
-          (*heads == 0 || query.back() % *heads != 0))
+    for (Extent *heads : {&key.back(), &value.back()}) {
+      StringRef rule = "the heads of key and value to divide the query's";
+      if (*heads != query.back() &&
+          (!mayBeAtMost(min(query.back(), 1), *heads, rule) ||
+           !mayDivide(*heads, query.back(), rule)))
         return op.emitOpError()
                << "expects the heads of key and value to divide the query's "
                << query.back() << ", but got " << *heads;
@@ -61,7 +63,7 @@ static FailureOr<SmallVector<int64_t>> computeBatchShape(AttentionOp op) {
 }
 
 static LogicalResult checkMask(AttentionOp op, StringRef name, Value mask,
-                               Ints scores) {
+                               const Sizes &scores) {
   if (!mask)
     return success();
   RankedTensorType type = getTensorType(mask);
@@ -70,7 +72,7 @@ static LogicalResult checkMask(AttentionOp op, StringRef name, Value mask,
   if (element.isFloat() && element != own && !element.isF32())
     return op.emitOpError() << "expects a float " << name << " to hold " << own
                             << ", as query does, or f32, but got " << type;
-  if (!broadcastsTo(type.getShape(), scores))
+  if (!broadcastsTo(getExtents(type), scores))
     return op.emitOpError()
            << "expects " << name << " to broadcast to the scores "
            << formatShape(scores) << ", but got " << type;
@@ -83,42 +85,35 @@ FailureOr<TensorTypes> AttentionOp::computeResultTypes() {
   if (double cap = getSoftcap().value_or(1); !std::isfinite(cap) || cap <= 0)
     return emitOpError() << "expects a positive and finite softcap, but got "
                          << Scalar(cap).str();
-  FailureOr<SmallVector<int64_t>> shape = computeBatchShape(*this);
+  FailureOr<Sizes> shape = computeBatchShape(*this);
   if (failed(shape))
     return failure();
 
   RankedTensorType query = getQuery().getType();
-  Ints value = getValue().getType().getShape();
+  Sizes value = getExtents(getValue());
   shape->append(
-      {query.getShape().drop_back().back(), value.drop_back().back()});
+      {getExtents(query).drop_back().back(), value.drop_back().back()});
   if (failed(checkMask(*this, "attn_mask", getAttnMask(), *shape)) ||
       failed(checkMask(*this, "bias", getBias(), *shape)))
     return failure();
   shape->back() = value.back();
-  return TensorTypes{query.clone(*shape)};
+  return TensorTypes{withExtents(query, *shape)};
 }
 
-int64_t AttentionOp::getFlops() {
-  RankedTensorType key = getKey().getType();
-  if (!key.hasStaticShape() || !getType().hasStaticShape())
-    return 0;
-  Ints result = getType().getShape();
-  auto scores = llvm::SaturatingMultiply<uint64_t>(
-      llvm::product_of(result.drop_back()), key.getShape().drop_back().back());
-  return std::min<uint64_t>(
-      llvm::SaturatingMultiply<uint64_t>(
-          scores, 2 * (key.getShape().back() + result.back())),
-      INT64_MAX);
+Extent AttentionOp::getFlops() {
+  Sizes result = getExtents(getType());
+  Extent scores = getVolume(result.drop_back()) * getExtent(getKey(), -2);
+  return scores * 2 * (getExtent(getKey(), -1) + result.back());
 }
 
 /// Repeats each head of `x`, so that there are `heads` of them.
-static Tensor repeatHeads(const Tensor &x, int64_t heads) {
+static Tensor repeatHeads(const Tensor &x, const Extent &heads) {
   if (x.size(-3) == heads || x.size(-3) == 1)
     return x;
   Tensor matrices = x.flatten(0, -3).unsqueeze(1);
-  SmallVector<int64_t> repeated(matrices.shape());
-  repeated[1] = heads / x.size(-3);
-  SmallVector<int64_t> shape(x.shape());
+  Sizes repeated(matrices.shape());
+  repeated[1] = floorDiv(heads, x.size(-3));
+  Sizes shape(x.shape());
   shape[x.axis(-3)] = heads;
   return matrices.expand(repeated).reshape(shape);
 }
@@ -131,9 +126,9 @@ static Tensor applyMasks(AttentionOp op, Tensor scores) {
                              : scores + mask.castLike(scores);
   if (!op.getIsCausal())
     return scores;
-  Ints square = scores.shape().take_back(2);
-  Type index = b.indexType(std::max(square[0], square[1]));
-  int64_t ahead =
+  Sizes square = scores.shape().take_back(2);
+  Type index = b.indexType(max(square[0], square[1]));
+  Extent ahead =
       op.getCausalVariant() == "lower_right" ? square[1] - square[0] : 0;
   return where(b.iota(square, 1, index) - b.iota(square, 0, index) <= ahead,
                scores, -HUGE_VAL);
@@ -147,6 +142,16 @@ static Tensor softmaxOrZeros(const Tensor &scores) {
   return powers * (1 / powers.sum(-1, Keep).maximum(1));
 }
 
+static Tensor getScoreScale(AttentionOp op, const Tensor &query) {
+  if (op.getScale())
+    return query.scalarLike(*op.getScale());
+  Extent features = max(query.size(-1), 1);
+  if (features.isStatic())
+    return query.scalarLike(
+        1 / std::sqrt(static_cast<double>(features.getStatic())));
+  return 1 / query.builder().extent(features, query.elementType()).sqrt();
+}
+
 Decomposition AttentionOp::decompose(OpBuilder &builder) {
   TensorBuilder b(builder, getLoc());
   Tensor query = b(getQuery()).widen();
@@ -157,9 +162,8 @@ Decomposition AttentionOp::decompose(OpBuilder &builder) {
     value = repeatHeads(value, query.size(-3));
   }
 
-  auto features = static_cast<double>(std::max<int64_t>(query.size(-1), 1));
-  Tensor scores = query.matmul(key.transpose()) *
-                  getScale().value_or(1 / std::sqrt(features));
+  Tensor scores = query.matmul(key.transpose());
+  scores = scores * getScoreScale(*this, query);
   if (std::optional<double> cap = getSoftcap())
     scores = *cap * (scores / *cap).apply("tanh");
   return replaceResults(

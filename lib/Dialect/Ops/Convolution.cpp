@@ -26,7 +26,7 @@ static Window getConvWindow(Operation *op, unsigned rank) {
                     /*defaultStride=*/SmallVector<int64_t>(rank, 1));
 }
 
-static int64_t getConvFlops(Operation *op) {
+static Extent getConvFlops(Operation *op) {
   Value elements = isa<ConvTransposeOpInterface>(op) ? op->getOperand(0)
                                                      : Value(op->getResult(0));
   return countConvFlops(getTensorType(elements), getWeightType(op));

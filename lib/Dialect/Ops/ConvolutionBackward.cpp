@@ -46,18 +46,18 @@ FailureOr<TensorTypes> ConvolutionBackwardOp::computeResultTypes() {
   ConvShape conv = getForwardShape(*this);
   FailureOr<RankedTensorType> output = computeConvType(*this, conv);
   if (failed(output) || failed(checkShape(*this, "grad_output", getGradOutput(),
-                                          output->getShape())))
+                                          getExtents(*output))))
     return failure();
-  int64_t channels = output->getShape().drop_back(conv.spatialRank).back();
-  return TensorTypes{conv.input, weight, weight.clone({channels})};
+  Extent channels = getExtents(*output).drop_back(conv.spatialRank).back();
+  return TensorTypes{conv.input, weight, withExtents(weight, {channels})};
 }
 
-int64_t ConvolutionBackwardOp::getFlops() {
-  int64_t each =
+Extent ConvolutionBackwardOp::getFlops() {
+  Extent each =
       countConvFlops((getTransposed() ? getInput() : getGradOutput()).getType(),
                      getWeight().getType());
   int64_t used = !getGradInput().use_empty() + !getGradWeight().use_empty();
-  return std::min(each, INT64_MAX / 2) * used;
+  return each * used;
 }
 
 static Tensor convolve(const Tensor &x, const Tensor &weight,
@@ -71,16 +71,19 @@ static Tensor convolve(const Tensor &x, const Tensor &weight,
 }
 
 /// Returns the gradient of a plain convolution with respect to its input, whose
-/// spatial extents are `extents`.
+/// spatial extents are `extents`. Those that are not static may be too long.
 static Tensor convolveBack(const Tensor &gradient, const Tensor &weight,
-                           const ConvShape &conv, Ints extents) {
+                           const ConvShape &conv, const Sizes &extents) {
   const Window &window = conv.window;
   // With 7 inputs, kernel 4 and stride 4, the one window leaves 3 unread.
   SmallVector<int64_t> unread;
-  for (auto [axis, extent] : llvm::enumerate(extents))
-    unread.push_back((window.padding[axis] + extent + window.paddingEnd[axis] -
-                      window.dilation[axis] * (window.kernel[axis] - 1) - 1) %
-                     window.stride[axis]);
+  for (auto [axis, extent] : llvm::enumerate(extents)) {
+    Extent slack = window.padding[axis] + extent + window.paddingEnd[axis] -
+                   window.dilation[axis] * (window.kernel[axis] - 1) - 1;
+    unread.push_back(mod(slack, window.stride[axis])
+                         .asStatic()
+                         .value_or(window.stride[axis] - 1));
+  }
   return gradient.combine(
       "conv_transpose" + std::to_string(extents.size()) + "d", weight,
       {{"stride", window.stride},
@@ -91,23 +94,61 @@ static Tensor convolveBack(const Tensor &gradient, const Tensor &weight,
        {"groups", conv.groups}});
 }
 
+static Tensor crop(Tensor x, const Sizes &shape) {
+  if (isStatic(shape) && isStatic(x.shape()))
+    return x.sliceAxes(Sizes(shape.size(), 0), shape);
+  for (auto [axis, extent] : llvm::enumerate(shape))
+    x = x.narrow(static_cast<int64_t>(axis), 0, extent);
+  return x;
+}
+
+/// Multiplies `gradient` by the windows of `x`, which serves where it cannot be
+/// a convolution's kernel, whose extents are static.
+static Tensor multiplyByWindows(Tensor x, const Tensor &gradient,
+                                const ConvShape &conv) {
+  const Window &window = conv.window;
+  int64_t rank = conv.spatialRank, groups = conv.groups;
+  Sizes amounts;
+  for (int64_t axis = rank - 1; axis >= 0; --axis)
+    amounts.append({window.padding[axis], window.paddingEnd[axis]});
+  x = x.pad(amounts);
+  // [N, C, pixels...] becomes [N, C, windows..., taps...].
+  for (int64_t axis = 0; axis < rank; ++axis) {
+    int64_t span = window.dilation[axis] * (window.kernel[axis] - 1) + 1;
+    x = x.unfold(2 + axis, span, window.stride[axis])
+            .narrow(2 + axis, 0, gradient.size(2 + axis))
+            .slice(-1, 0, span, window.dilation[axis]);
+  }
+  Extent batch = x.size(0), windows = getVolume(gradient.shape().drop_front(2));
+  Extent inputs = floorDiv(x.size(1), groups),
+         outputs = floorDiv(gradient.size(1), groups);
+  Extent taps = getVolume(Sizes(window.kernel));
+  Tensor rows =
+      gradient.transpose(0, 1).reshape({groups, outputs, batch * windows});
+  Tensor columns = x.reshape({batch, groups, inputs, windows, taps})
+                       .permute({1, 0, 3, 2, 4})
+                       .reshape({groups, batch * windows, inputs * taps});
+  Sizes shape{gradient.size(1), inputs};
+  llvm::append_range(shape, window.kernel);
+  return rows.matmul(columns).reshape(shape);
+}
+
 /// Returns the gradient of a plain convolution of `x` with respect to its
 /// weight, with kernel axes that may be too long. It slides `gradient` over
 /// `x`, and sums over the batch as if that were the channels.
 static Tensor correlate(const Tensor &x, const Tensor &gradient,
                         const ConvShape &conv) {
+  if (!isStatic(gradient.shape().drop_front(2)))
+    return multiplyByWindows(x, gradient, conv);
   Window window = conv.window;
   std::swap(window.stride, window.dilation);
   // [N, G * C, ...] becomes [C, G * N, ...].
-  Tensor images = x.unflatten(1, {conv.groups, x.size(1) / conv.groups})
-                      .transpose(0, 2)
-                      .flatten(1, 2);
+  Tensor images =
+      x.unflatten(1, {conv.groups, floorDiv(x.size(1), conv.groups)})
+          .transpose(0, 2)
+          .flatten(1, 2);
   return convolve(images, gradient.transpose(0, 1), window, conv.groups)
       .transpose(0, 1);
-}
-
-static Tensor crop(const Tensor &x, Ints shape) {
-  return x.sliceAxes(SmallVector<int64_t>(shape.size(), 0), shape);
 }
 
 Decomposition ConvolutionBackwardOp::decompose(OpBuilder &builder) {
@@ -122,13 +163,13 @@ Decomposition ConvolutionBackwardOp::decompose(OpBuilder &builder) {
   }
 
   Tensor gradInput =
-      getTransposed()
-          ? crop(convolve(gradient, weight, conv.window, conv.groups),
-                 x.shape())
-          : convolveBack(gradient, weight, conv, x.shape().drop_front(2));
+      crop(getTransposed()
+               ? convolve(gradient, weight, conv.window, conv.groups)
+               : convolveBack(gradient, weight, conv, x.shape().drop_front(2)),
+           x.shape());
   Tensor gradWeight = getTransposed() ? correlate(gradient, x, conv)
                                       : correlate(x, gradient, conv);
-  return replaceResults(*this, {gradInput.reshape(conv.input.getShape()),
+  return replaceResults(*this, {gradInput.reshape(getExtents(conv.input)),
                                 crop(gradWeight, weight.shape()),
                                 gradient.flatten(2).sum({0, 2})});
 }

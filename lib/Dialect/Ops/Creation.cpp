@@ -6,7 +6,8 @@
 
 #include "tuff/Dialect/Ops/Creation.h"
 
-#include "ResultShape.h"
+#include "Axes.h"
+#include "ShapeRules.h"
 #include "Syntax.h"
 #include "tuff/Dialect/Builder.h"
 
@@ -24,17 +25,16 @@ static FailureOr<TensorTypes> computeFillTypes(Operation *op, Scalar fill) {
                        getResultType(op).getElementType())))
     return failure();
   if (op->getNumOperands() == 0)
-    return takeResultType(op);
-  return TensorTypes{
-      withResultElement(op, getTensorType(op->getOperand(0)).getShape())};
+    return TensorTypes{getResultType(op)};
+  return TensorTypes{withResultElement(op, getExtents(op->getOperand(0)))};
 }
 
 static Decomposition replaceByFill(Operation *op, OpBuilder &builder,
                                    Scalar fill) {
   RankedTensorType type = getResultType(op);
   TensorBuilder b(builder, op->getLoc());
-  return replaceResults(op,
-                        {b.full(type.getShape(), fill, type.getElementType())});
+  return replaceResults(
+      op, {b.full(getExtents(type), fill, type.getElementType())});
 }
 
 static bool hasIntegerClauses(ArangeOp op) {
@@ -95,15 +95,14 @@ Decomposition ArangeOp::decompose(OpBuilder &builder) {
     type = holds(b.i32()) ? b.i32() : holds(b.i64()) ? b.i64() : b.ui(64);
   }
   return replaceResults(
-      *this,
-      {b.arange(getType().getNumElements(), type) * getStep() + getStart()});
+      *this, {b.arange(getVolume(getType()), type) * getStep() + getStart()});
 }
 
 static FailureOr<TensorTypes> computeMatrixTypes(Operation *op) {
   if (getResultType(op).getRank() != 2)
     return op->emitOpError()
            << "expects a result of rank 2, but got " << getResultType(op);
-  return takeResultType(op);
+  return TensorTypes{getResultType(op)};
 }
 
 /// Replaces `op` with the comparison `relation` of each element's column less
@@ -111,13 +110,13 @@ static FailureOr<TensorTypes> computeMatrixTypes(Operation *op) {
 static Decomposition replaceByDiagonals(Operation *op, OpBuilder &builder,
                                         StringRef relation, int64_t diagonal) {
   TensorBuilder b(builder, op->getLoc());
-  Ints shape = getResultType(op).getShape();
-  Type index = b.indexType(std::max(shape[0], shape[1]));
+  Sizes shape = getExtents(getResultType(op));
+  Type index = b.indexType(max(shape[0], shape[1]));
   Tensor columns = b.iota(shape, 1, index);
   Tensor offsets = columns - b.iota(shape, 0, index);
   return replaceResults(
       op,
-      {offsets.combine(relation, std::clamp(diagonal, -shape[0], shape[1]))});
+      {offsets.combine(relation, clampDiagonal(diagonal, shape[0], shape[1]))});
 }
 
 Decomposition EyeOp::decompose(OpBuilder &builder) {
@@ -140,7 +139,7 @@ static FailureOr<TensorTypes> computeOneHotTypes(Operation *op, int64_t classes,
                                                  int64_t dim) {
   if (failed(checkRange(op, "num_classes", classes, 1)))
     return failure();
-  SmallVector<int64_t> shape(getTensorType(op->getOperand(0)).getShape());
+  Sizes shape(getExtents(op->getOperand(0)));
   int64_t rank = std::ssize(shape) + 1;
   if (dim < -rank || dim >= rank)
     return op->emitOpError() << "expects dim in [" << -rank << ", " << rank
@@ -164,7 +163,7 @@ static Tensor markHot(const TensorBuilder &b, Operation *op, int64_t classes,
   Tensor input = b(op->getOperand(0));
   Tensor hot = b.arange(classes, b.i32()).indexSelect(0, input.flatten());
   hot = hot.reshape(input.shape()).unsqueeze(dim);
-  return hot == b.iota(getResultType(op).getShape(), dim, b.i32());
+  return hot == b.iota(getExtents(getResultType(op)), dim, b.i32());
 }
 
 Decomposition OneHotOp::decompose(OpBuilder &builder) {
@@ -180,17 +179,17 @@ Decomposition OneHotFillOp::decompose(OpBuilder &builder) {
 }
 
 FailureOr<TensorTypes> CartesianGridOp::computeResultTypes() {
-  Ints shape = getType().getShape();
-  if (shape.size() < 2 || shape.back() != std::ssize(shape) - 1)
+  Sizes shape = getExtents(getType());
+  if (shape.size() < 2 || !mayEqual(shape.back(), std::ssize(shape) - 1))
     return emitOpError() << "expects a result whose last extent counts the "
                             "axes before it, but got "
                          << getType();
-  return takeResultType(*this);
+  return TensorTypes{getType()};
 }
 
 Decomposition CartesianGridOp::decompose(OpBuilder &builder) {
   TensorBuilder b(builder, getLoc());
-  Ints grid = getType().getShape().drop_back();
+  Sizes grid = getExtents(getType()).drop_back();
   SmallVector<Tensor> coordinates;
   for (int64_t axis = 0; axis < std::ssize(grid); ++axis)
     coordinates.push_back(b.iota(grid, axis, getType().getElementType()));
@@ -212,24 +211,24 @@ FailureOr<TensorTypes> MeshgridOp::computeResultTypes() {
                          << " and " << getNumResults();
   if (failed(checkSameElementType(*this, getOperands())))
     return failure();
-  SmallVector<int64_t> shape(count, 1);
+  Sizes shape(count, 1);
   for (auto [position, operand] : llvm::enumerate(getOperands())) {
     RankedTensorType type = getTensorType(operand);
     if (type.getRank() > 1)
       return emitOpError() << "expects operands of rank 0 or 1, but got "
                            << type;
     if (type.getRank() == 1)
-      shape[getGridAxis(*this, position)] = type.getDimSize(0);
+      shape[getGridAxis(*this, position)] = getExtent(type, 0);
   }
-  return TensorTypes(count, getTensorType(getOperand(0)).clone(shape));
+  return TensorTypes(count, withExtents(getTensorType(getOperand(0)), shape));
 }
 
 Decomposition MeshgridOp::decompose(OpBuilder &builder) {
   TensorBuilder b(builder, getLoc());
-  Ints shape = getResultType(*this).getShape();
+  Sizes shape = getExtents(getResultType(*this));
   SmallVector<Tensor> grids;
   for (auto [position, operand] : llvm::enumerate(getOperands())) {
-    SmallVector<int64_t> line(shape.size(), 1);
+    Sizes line(shape.size(), 1);
     line[getGridAxis(*this, position)] = b(operand).numel();
     grids.push_back(b(operand).reshape(line).expand(shape));
   }

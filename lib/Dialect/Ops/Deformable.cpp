@@ -73,12 +73,12 @@ struct Samples {
 } // namespace
 
 /// Returns how many channels the mask has.
-static FailureOr<int64_t> countMaskChannels(const DeformOperands &operands) {
+static FailureOr<Extent> countMaskChannels(const DeformOperands &operands) {
   RankedTensorType offset = getTensorType(operands.offset);
   int64_t offsets = offset.getDimSize(1);
   Ints kernel = getTensorType(operands.weight).getShape().take_back(2);
   if (ShapedType::isDynamic(offsets) || ShapedType::isDynamicShape(kernel))
-    return ShapedType::kDynamic;
+    return Extent::unknown();
   int64_t each = 2 * llvm::product_of(kernel);
   if (offsets == 0 || offsets % each != 0)
     return operands.op->emitOpError()
@@ -89,7 +89,7 @@ static FailureOr<int64_t> countMaskChannels(const DeformOperands &operands) {
     return operands.op->emitOpError()
            << "expects the offset groups to divide the " << channels
            << " input channels, but got " << offsets / each;
-  return offsets / 2;
+  return Extent(offsets / 2);
 }
 
 static FailureOr<DeformTypes> computeDeformTypes(const DeformOperands &operands,
@@ -102,23 +102,27 @@ static FailureOr<DeformTypes> computeDeformTypes(const DeformOperands &operands,
   if (input.getRank() != 4 || weight.getRank() != 4)
     return op->emitOpError() << "expects input and weight of rank 4, but got "
                              << input << " and " << weight;
+  // The channels tell how many groups there are.
+  requireStatic(input, 1, "input");
+  requireStatic(weight, 1, "weight");
   FailureOr<RankedTensorType> output = computeConvType(
       op, {input, weight, bias ? getTensorType(bias) : RankedTensorType(), 2,
            operands.getWindow(), operands.countGroups(), std::nullopt});
   if (failed(output))
     return failure();
 
-  SmallVector<int64_t> shape(output->getShape());
-  shape[1] = ShapedType::kDynamic;
+  Sizes shape(getExtents(*output));
+  shape[1] = Extent::unknown();
   if (failed(checkShape(op, "offset", operands.offset, shape)))
     return failure();
-  FailureOr<int64_t> channels = countMaskChannels(operands);
+  requireStatic(operands.offset.getType(), 1, "offset");
+  FailureOr<Extent> channels = countMaskChannels(operands);
   if (failed(channels))
     return failure();
   shape[1] = *channels;
   if (failed(checkShape(op, "mask", operands.mask, shape)))
     return failure();
-  return DeformTypes{*output, input.clone(shape)};
+  return DeformTypes{*output, withExtents(input, shape)};
 }
 
 FailureOr<TensorTypes> DeformConv2dOp::computeResultTypes() {
@@ -133,11 +137,11 @@ FailureOr<TensorTypes> DeformConv2dBackwardOp::computeResultTypes() {
   FailureOr<DeformTypes> types =
       computeDeformTypes(DeformOperands(*this), nullptr);
   if (failed(types) || failed(checkShape(*this, "grad_output", getGradOutput(),
-                                         types->output.getShape())))
+                                         getExtents(types->output))))
     return failure();
   RankedTensorType weight = getWeight().getType();
   return TensorTypes{getInput().getType(), getOffset().getType(), weight,
-                     weight.clone({weight.getDimSize(0)}), types->mask};
+                     withExtents(weight, {getExtent(weight, 0)}), types->mask};
 }
 
 Samples::Samples(const TensorBuilder &b, const DeformOperands &operands) {
@@ -146,19 +150,19 @@ Samples::Samples(const TensorBuilder &b, const DeformOperands &operands) {
   Tensor weight = b(operands.weight).widen();
   Window window = operands.getWindow();
   int64_t kernel = llvm::product_of(window.kernel);
-  int64_t positions = offset.count({2, 3});
-  int64_t offsetGroups = offset.size(1) / (2 * kernel);
-  SmallVector<int64_t> perSample{x.size(0), offsetGroups, 1, 1,
-                                 kernel * positions};
+  Extent positions = offset.count({2, 3});
+  int64_t offsetGroups = offset.size(1).getStatic() / (2 * kernel);
+  Sizes perSample{x.size(0), offsetGroups, 1, 1, kernel * positions};
 
-  Ints extents = x.shape().take_back(2);
-  planes = x.flatten(2).unflatten(1, {offsetGroups, x.size(1) / offsetGroups});
+  Sizes extents = x.shape().take_back(2);
+  planes = x.flatten(2).unflatten(
+      1, {offsetGroups, floorDiv(x.size(1), offsetGroups)});
   Tensor pairs = offset.unflatten(
       1, {offsetGroups, window.kernel[0], window.kernel[1], 2});
   for (int64_t axis : {0, 1}) {
     // This is [N, O, kh, kw, Ho, Wo].
     Tensor shift = pairs.select(4, axis);
-    Ints grid = shift.shape().take_back(4);
+    Sizes grid = shift.shape().take_back(4);
     Tensor usual =
         b.iota(grid, axis, x.elementType()) * window.dilation[axis] +
         b.iota(grid, axis + 2, x.elementType()) * window.stride[axis] -
@@ -174,7 +178,8 @@ Samples::Samples(const TensorBuilder &b, const DeformOperands &operands) {
     mask = b(operands.mask).widen().reshape(perSample);
 
   int64_t groups = operands.countGroups();
-  matrices = weight.flatten(1).unflatten(0, {groups, weight.size(0) / groups});
+  matrices = weight.flatten(1).unflatten(
+      0, {groups, floorDiv(weight.size(0), groups)});
   columns = applyMask(values).reshape(
       {x.size(0), groups, matrices.size(2), positions});
 }
@@ -185,7 +190,7 @@ Decomposition DeformConv2dOp::decompose(OpBuilder &builder) {
   Tensor y = samples.matrices.matmul(samples.columns);
   if (getBias())
     y = y + b(getBias()).widen().reshape({y.size(1), y.size(2), 1});
-  return replaceResults(*this, {y.reshape(getType().getShape())});
+  return replaceResults(*this, {y.reshape(getExtents(getType()))});
 }
 
 /// Hands the gradient of each sample to the four pixels around it.
@@ -215,7 +220,7 @@ Decomposition DeformConv2dBackwardOp::decompose(OpBuilder &builder) {
       samples.values.shape());
   Tensor gradValues = samples.applyMask(gradColumns);
 
-  Ints maskShape = getGradMask().getType().getShape();
+  Sizes maskShape = getExtents(getGradMask());
   Tensors gradOffsets;
   for (unsigned axis : {0, 1})
     gradOffsets.push_back(

@@ -27,10 +27,10 @@ static FailureOr<TensorTypes> broadcastWithMask(Operation *op,
                                                 ValueRange choices) {
   if (failed(checkSameElementType(op, choices)))
     return failure();
-  FailureOr<SmallVector<int64_t>> shape = broadcastOperandShapes(op);
+  FailureOr<Sizes> shape = broadcastOperandShapes(op);
   if (failed(shape))
     return failure();
-  return TensorTypes{getTensorType(choices[0]).clone(*shape)};
+  return TensorTypes{withExtents(getTensorType(choices[0]), *shape)};
 }
 
 static LogicalResult checkTolerances(Operation *op, double rtol, double atol) {

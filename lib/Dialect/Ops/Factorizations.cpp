@@ -28,6 +28,8 @@ struct Matrices {
     if (input.getRank() < 2)
       return op->emitOpError()
              << "expects input of rank 2 or more, but got " << input;
+    for (int64_t axis : {input.getRank() - 2, input.getRank() - 1})
+      requireStatic(input, axis, "input");
     Matrices matrices(op->getOperand(0));
     if (matrices.steps > kMaxSteps)
       return op->emitOpError() << "expects at most " << kMaxSteps
@@ -36,15 +38,15 @@ struct Matrices {
   }
 
   /// Returns the type of a batch like this one with other extents.
-  RankedTensorType resized(Ints extents) const {
-    SmallVector<int64_t> shape(type.getShape().drop_back(2));
+  RankedTensorType resized(const Sizes &extents) const {
+    Sizes shape(getExtents(type).drop_back(2));
     llvm::append_range(shape, extents);
-    return type.clone(shape);
+    return withExtents(type, shape);
   }
 
   /// Returns `x` widened, with one batch axis.
   Tensor read(const Tensor &x) const {
-    return x.widen().reshape({resized({}).getNumElements(), rows, columns});
+    return x.widen().reshape({getVolume(resized({})), rows, columns});
   }
 
   RankedTensorType type;
@@ -61,7 +63,7 @@ static Tensor getColumnNumbers(const Tensor &x) {
   return x.builder().iota({1, 1, x.size(2)}, 2, x.builder().i32());
 }
 
-static Tensor takeUpper(const Tensor &x, int64_t rows) {
+static Tensor takeUpper(const Tensor &x, const Extent &rows) {
   return where(getRowNumbers(x) <= getColumnNumbers(x), x, 0)
       .narrow(1, 0, rows);
 }
@@ -69,7 +71,7 @@ static Tensor takeUpper(const Tensor &x, int64_t rows) {
 /// Gives `factors` the batch axes of the results of `op`.
 static Decomposition replaceFactors(Operation *op, Tensors factors) {
   for (auto [factor, result] : llvm::zip_equal(factors, op->getResults()))
-    factor = factor.reshape(getTensorType(result).getShape());
+    factor = factor.reshape(getExtents(result));
   return replaceResults(op, factors);
 }
 
@@ -84,7 +86,7 @@ static Tensor divideByPivots(const Tensor &x, const Tensor &pivots) {
 static Tensor::Pair eliminate(Tensor a, int64_t steps) {
   Tensor row = getRowNumbers(a), column = getColumnNumbers(a);
   Tensor origins = row.expand({a.size(0), a.size(1), 1});
-  for (int64_t k = 0; k < std::min(steps, a.size(1) - 1); ++k) {
+  for (int64_t k = 0; k < std::min(steps, a.size(1).getStatic() - 1); ++k) {
     Tensor sizes = where(row < k, -1, a.narrow(2, k, 1).abs());
     Tensor best = sizes.maxWithIndices(1, Keep).second;
     Tensor source = where(row == k, best, where(row == best, k, row));
@@ -185,7 +187,7 @@ Decomposition QrOp::decompose(OpBuilder &builder) {
   for (int64_t k = 0; k < std::min(input.steps, input.rows - 1); ++k)
     a = reflections.emplace_back(chooseReflection(a, k)).apply(a);
 
-  int64_t inner = b(getQ()).size(-1);
+  Extent inner = b(getQ()).size(-1);
   Tensor q = (getRowNumbers(a) == b.iota({a.size(0), 1, inner}, 2, b.i32()))
                  .castLike(a);
   for (const Reflection &reflection : llvm::reverse(reflections))

@@ -19,8 +19,10 @@ static LogicalResult checkWithin(Operation *op, RankedTensorType index,
     return op->emitOpError() << "expects index to have the rank of " << name
                              << ", but got " << index << " and " << other;
   for (int64_t axis = 0; axis < index.getRank(); ++axis)
-    if (axis != freeAxis && !other.isDynamicDim(axis) &&
-        index.getDimSize(axis) > other.getDimSize(axis))
+    if (axis != freeAxis &&
+        !mayBeAtMost(getExtent(index, axis), getExtent(other, axis),
+                     "index to be no larger than " + name + " along axis " +
+                         Twine(axis)))
       return op->emitOpError()
              << "expects index to be no larger than " << name << " along axis "
              << axis << ", but got " << index << " and " << other;
@@ -34,7 +36,7 @@ static FailureOr<TensorTypes> computeGatherTypes(Operation *op, int64_t dim) {
       failed(checkWithin(op, index, "input", input,
                          normalizeDim(dim, input.getRank()))))
     return failure();
-  return TensorTypes{input.clone(index.getShape())};
+  return TensorTypes{withExtents(input, getExtents(index))};
 }
 
 static FailureOr<TensorTypes> computeScatterTypes(Operation *op, int64_t dim) {
@@ -56,14 +58,14 @@ static FailureOr<TensorTypes> computeSelectTypes(Operation *op, int64_t dim) {
     return op->emitOpError()
            << "expects index of rank 0 or 1, but got " << index;
 
-  int64_t count = index.getRank() == 0 ? 1 : index.getDimSize(0);
-  SmallVector<int64_t> shape(input.getShape());
+  Extent count = index.getRank() == 0 ? 1 : getExtent(index, 0);
+  Sizes shape(getExtents(input));
   if (!shape.empty())
     shape[normalizeDim(dim, input.getRank())] = count;
   else if (!mayEqual(count, 1))
     return op->emitOpError()
            << "expects one index into a scalar, but got " << index;
-  return TensorTypes{input.clone(shape)};
+  return TensorTypes{withExtents(input, shape)};
 }
 
 static FailureOr<TensorTypes> computeIndexUpdateTypes(Operation *op,
@@ -71,7 +73,7 @@ static FailureOr<TensorTypes> computeIndexUpdateTypes(Operation *op,
   Value input = op->getOperand(0), source = op->getOperand(2);
   FailureOr<TensorTypes> selected = computeSelectTypes(op, dim);
   if (failed(selected) || failed(checkSameElementType(op, {input, source})) ||
-      failed(checkShape(op, "source", source, selected->front().getShape())))
+      failed(checkShape(op, "source", source, getExtents(selected->front()))))
     return failure();
   return TensorTypes{getTensorType(input)};
 }

@@ -37,7 +37,7 @@ struct Resize {
 
   Operation *op;
   RankedTensorType input;
-  std::optional<Ints> size;
+  std::optional<ArrayRef<Extent>> size;
   std::optional<ArrayRef<double>> scaleFactor;
   StringRef mode;
   bool alignCorners, recompute, antialias;
@@ -84,7 +84,21 @@ static LogicalResult checkMode(const Resize &resize) {
   return checkSpatialInput(op, input, resize.getSpatialRank());
 }
 
-static FailureOr<SmallVector<int64_t>> scaleExtents(const Resize &resize) {
+/// Returns `p` and `q` for which `floor(n * factor)`, in f64, is `n * p / q`
+/// for every `n`. There are none for 0.29, since 100 times that is below 29.
+static std::optional<std::pair<int64_t, int64_t>> toFraction(double factor) {
+  constexpr int64_t kMaxDenominator = 4096;
+  for (int64_t q = 1; q <= kMaxDenominator; ++q) {
+    auto denominator = static_cast<double>(q);
+    double p = std::round(factor * denominator);
+    if (p / denominator == factor &&
+        std::fma(factor, denominator, -p) >= -p * 0x1p-54)
+      return std::pair(static_cast<int64_t>(p), q);
+  }
+  return std::nullopt;
+}
+
+static FailureOr<Sizes> scaleExtents(const Resize &resize) {
   Operation *op = resize.op;
   unsigned rank = resize.getSpatialRank();
   SmallVector<double> factors = repeatPerAxis(*resize.scaleFactor, rank);
@@ -92,11 +106,19 @@ static FailureOr<SmallVector<int64_t>> scaleExtents(const Resize &resize) {
     return op->emitOpError()
            << "expects scale_factor to have one entry per spatial axis ("
            << rank << "), but got " << factors.size();
-  SmallVector<int64_t> extents(resize.input.getShape().take_back(rank));
-  for (auto [extent, factor] : llvm::zip_equal(extents, factors)) {
-    if (ShapedType::isDynamic(extent))
+  Sizes extents(getExtents(resize.input).take_back(rank));
+  for (auto [axis, extent, factor] : llvm::enumerate(extents, factors)) {
+    if (!extent.isStatic() && factor > 0 && factor <= AxisMap::kMaxExtent) {
+      std::optional<std::pair<int64_t, int64_t>> fraction = toFraction(factor);
+      if (!fraction)
+        requireStatic(resize.input, 2 + static_cast<int64_t>(axis),
+                      "input, since scale_factor is no simple fraction,");
+      extent = fraction ? floorDiv(extent * fraction->first, fraction->second)
+                        : Extent::unknown();
       continue;
-    double scaled = std::floor(static_cast<double>(extent) * factor);
+    }
+    double scaled =
+        std::floor(static_cast<double>(extent.asStatic().value_or(1)) * factor);
     if (std::isnan(scaled) || scaled < 1 || scaled > AxisMap::kMaxExtent)
       return op->emitOpError() << "expects scale_factor to take the extent "
                                << extent << " into [1, " << AxisMap::kMaxExtent
@@ -108,8 +130,7 @@ static FailureOr<SmallVector<int64_t>> scaleExtents(const Resize &resize) {
 
 /// Returns the resized shape, whose spatial extents are `?` if neither `size`
 /// nor `scale_factor` is given.
-static FailureOr<SmallVector<int64_t>>
-computeResizedShape(const Resize &resize) {
+static FailureOr<Sizes> computeResizedShape(const Resize &resize) {
   Operation *op = resize.op;
   if (failed(checkMode(resize)))
     return failure();
@@ -120,26 +141,28 @@ computeResizedShape(const Resize &resize) {
            << "takes recompute_scale_factor only with a scale_factor";
 
   unsigned rank = resize.getSpatialRank();
-  SmallVector<int64_t> shape(rank, ShapedType::kDynamic);
+  Sizes shape(rank, Extent::unknown());
   if (resize.size) {
     shape = repeatPerAxis(*resize.size, rank);
     if (failed(checkPerAxis(op, "size", shape, rank, 1)))
       return failure();
   } else if (resize.scaleFactor) {
-    FailureOr<SmallVector<int64_t>> extents = scaleExtents(resize);
+    FailureOr<Sizes> extents = scaleExtents(resize);
     if (failed(extents))
       return failure();
     shape = *extents;
   }
-  Ints leading = resize.input.getShape().take_front(2);
+  Sizes leading = getExtents(resize.input).take_front(2);
   shape.insert(shape.begin(), leading.begin(), leading.end());
   return shape;
 }
 
-static LogicalResult checkExtents(const Resize &resize, Ints resized) {
-  for (Ints shape : {resize.input.getShape(), resized})
-    for (int64_t extent : shape.drop_front(2))
-      if (extent == 0 || extent > AxisMap::kMaxExtent)
+static LogicalResult checkExtents(const Resize &resize, const Sizes &resized) {
+  for (const Sizes &shape : {getExtents(resize.input), resized})
+    for (const Extent &extent : shape.drop_front(2))
+      if (!mayBeAtMost(1, extent, "no empty spatial axis") ||
+          !mayBeAtMost(extent, AxisMap::kMaxExtent,
+                       "spatial extents of at most 2^24"))
         return resize.op->emitOpError()
                << "expects spatial extents in [1, " << AxisMap::kMaxExtent
                << "], but got " << extent;
@@ -150,18 +173,18 @@ FailureOr<TensorTypes> InterpolateOp::computeResultTypes() {
   if (!getSize() && !getScaleFactor())
     return emitOpError() << "expects size or scale_factor, but got neither";
   Resize resize(*this);
-  FailureOr<SmallVector<int64_t>> shape = computeResizedShape(resize);
+  FailureOr<Sizes> shape = computeResizedShape(resize);
   if (failed(shape) || failed(checkExtents(resize, *shape)))
     return failure();
-  return TensorTypes{resize.input.clone(*shape)};
+  return TensorTypes{withExtents(resize.input, *shape)};
 }
 
 FailureOr<TensorTypes> InterpolateBackwardOp::computeResultTypes() {
   Resize resize(*this);
-  FailureOr<SmallVector<int64_t>> shape = computeResizedShape(resize);
+  FailureOr<Sizes> shape = computeResizedShape(resize);
   if (failed(shape) || failed(checkSameElementType(*this, getOperands())) ||
       failed(checkShape(*this, "grad_output", getGradOutput(), *shape)) ||
-      failed(checkExtents(resize, getGradOutput().getType().getShape())))
+      failed(checkExtents(resize, getExtents(getGradOutput()))))
     return failure();
   return TensorTypes{resize.input};
 }
@@ -276,7 +299,7 @@ static std::string getAreaPool(const Resize &resize) {
 Decomposition InterpolateOp::decompose(OpBuilder &builder) {
   Resize resize(*this);
   Tensor x = TensorBuilder(builder, getLoc())(getInput());
-  Ints shape = getType().getShape();
+  Sizes shape = getExtents(getType());
   if (resize.mode == "area")
     return replaceResults(
         *this,
@@ -284,7 +307,7 @@ Decomposition InterpolateOp::decompose(OpBuilder &builder) {
   if (!resize.isNearest())
     x = x.widen();
   for (int64_t dim = x.rank() - 1; dim >= 2; --dim)
-    x = mapAxis(resize, dim, shape[dim]).apply(x, dim);
+    x = mapAxis(resize, dim, shape[dim].getStatic()).apply(x, dim);
   return replaceResults(*this, {x});
 }
 
@@ -296,7 +319,7 @@ Decomposition InterpolateBackwardOp::decompose(OpBuilder &builder) {
                                          {getGradOutput(), getInput()})});
   Tensor gradient = b(getGradOutput()).widen();
   for (int64_t dim = 2; dim < gradient.rank(); ++dim)
-    gradient = mapAxis(resize, dim, gradient.size(dim))
+    gradient = mapAxis(resize, dim, gradient.size(dim).getStatic())
                    .transpose()
                    .apply(gradient, dim);
   return replaceResults(*this, {gradient});

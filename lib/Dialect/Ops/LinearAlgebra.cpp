@@ -7,6 +7,7 @@
 
 #include "tuff/Dialect/Ops/LinearAlgebra.h"
 
+#include "Axes.h"
 #include "ShapeRules.h"
 #include "Syntax.h"
 #include "tuff/Dialect/Builder.h"
@@ -46,12 +47,12 @@ static FailureOr<TensorTypes> computeInnerTypes(Operation *op, int64_t rank,
     return failure();
   RankedTensorType input = getTensorType(op->getOperand(0));
   RankedTensorType vector = getTensorType(op->getOperand(1));
-  if (!mayEqual(input.getShape().back(), vector.getDimSize(0)))
+  if (!mayEqual(getExtents(input).back(), getExtent(vector, 0)))
     return op->emitOpError()
            << "expects " << name << " of shape "
-           << formatShape(input.getShape().take_back()) << " for " << input
-           << ", but got " << formatShape(vector.getShape());
-  return TensorTypes{input.clone(input.getShape().drop_back())};
+           << formatShape(getExtents(input).take_back()) << " for " << input
+           << ", but got " << formatShape(getExtents(vector));
+  return TensorTypes{withExtents(input, getExtents(input).drop_back())};
 }
 
 static Decomposition decomposeInner(Operation *op, OpBuilder &builder) {
@@ -81,7 +82,7 @@ FailureOr<TensorTypes> OuterOp::computeResultTypes() {
     return failure();
   RankedTensorType input = getInput().getType();
   return TensorTypes{
-      input.clone({input.getDimSize(0), getVec2().getType().getDimSize(0)})};
+      withExtents(input, {getExtent(input, 0), getExtent(getVec2(), 0)})};
 }
 
 Decomposition OuterOp::decompose(OpBuilder &builder) {
@@ -91,7 +92,7 @@ Decomposition OuterOp::decompose(OpBuilder &builder) {
 
 /// Returns the rank if `dim` is left out and no axis has extent 3.
 static int64_t getCrossAxis(CrossOp op) {
-  Ints shape = op.getInput().getType().getShape();
+  Sizes shape = getExtents(op.getInput());
   if (op.getDim())
     return normalizeDim(*op.getDim(), shape.size());
   return llvm::find(shape, 3) - shape.begin();
@@ -104,8 +105,10 @@ FailureOr<TensorTypes> CrossOp::computeResultTypes() {
       (getDim() && failed(checkDim(*this, input, *getDim()))))
     return failure();
   int64_t axis = getCrossAxis(*this);
-  if (axis == rank || !mayEqual(input.getDimSize(axis), 3) ||
-      !mayEqual(other.getDimSize(axis), 3))
+  for (int64_t before = 0; !getDim() && before < axis; ++before)
+    requireStatic(input, before, "input, since there is no dim,");
+  if (axis == rank || !mayEqual(getExtent(input, axis), 3) ||
+      !mayEqual(getExtent(other, axis), 3))
     return emitOpError() << "expects extent 3 along dim, but got " << input
                          << " and " << other;
   return broadcastOperands(*this);
@@ -126,23 +129,27 @@ Decomposition CrossOp::decompose(OpBuilder &builder) {
 // Diagonals
 //===----------------------------------------------------------------------===//
 
-static int64_t getDiagonalLength(int64_t rows, int64_t columns,
-                                 int64_t offset) {
-  if (ShapedType::isDynamic(rows) || ShapedType::isDynamic(columns))
-    return ShapedType::kDynamic;
-  return std::max<int64_t>(0, offset < 0 ? std::min(rows + offset, columns)
-                                         : std::min(rows, columns - offset));
+static Extent getDiagonalLength(const Extent &rows, const Extent &columns,
+                                int64_t offset) {
+  Extent near = clampDiagonal(offset, rows, columns);
+  return offset < 0 ? min(rows + near, columns) : min(rows, columns - near);
 }
 
 /// Takes a diagonal of the last two axes, as every `columns + 1`th element.
 static Tensor takeDiagonal(const Tensor &x, int64_t offset) {
-  int64_t columns = x.size(-1);
-  int64_t length = getDiagonalLength(x.size(-2), columns, offset);
+  Extent rows = x.size(-2), columns = x.size(-1);
+  Extent length = getDiagonalLength(rows, columns, offset);
+  Tensor flat = x.flatten(-2);
   if (length == 0)
-    return x.flatten(-2).narrow(-1, 0, 0);
-  int64_t first = offset < 0 ? -offset * columns : offset;
-  return x.flatten(-2).slice(
-      -1, first, first + (length - 1) * (columns + 1) + 1, columns + 1);
+    return flat.narrow(-1, 0, 0);
+  Extent near = clampDiagonal(offset, rows, columns);
+  Extent first = offset < 0 ? -near * columns : near, step = columns + 1;
+  if (flat.size(-1).isStatic())
+    return flat.slice(-1, first, first + (length - 1) * step + 1,
+                      step.getStatic());
+  const TensorBuilder &b = x.builder();
+  return flat.indexSelect(
+      -1, b.arange(length, b.indexType(flat.size(-1))) * step + first);
 }
 
 FailureOr<TensorTypes> DiagonalOp::computeResultTypes() {
@@ -156,11 +163,10 @@ FailureOr<TensorTypes> DiagonalOp::computeResultTypes() {
   if (rows == columns)
     return emitOpError() << "expects dim1 and dim2 to name two axes, but got "
                          << getDim1() << " and " << getDim2();
-  SmallVector<int64_t> shape =
-      getReducedShape(input.getShape(), {rows, columns}, Drop);
-  shape.push_back(getDiagonalLength(input.getDimSize(rows),
-                                    input.getDimSize(columns), getOffset()));
-  return TensorTypes{input.clone(shape)};
+  Sizes shape = getReducedShape(getExtents(input), {rows, columns}, Drop);
+  shape.push_back(getDiagonalLength(getExtent(input, rows),
+                                    getExtent(input, columns), getOffset()));
+  return TensorTypes{withExtents(input, shape)};
 }
 
 Decomposition DiagonalOp::decompose(OpBuilder &builder) {
@@ -176,13 +182,13 @@ FailureOr<TensorTypes> DiagOp::computeResultTypes() {
       failed(checkRange(*this, "diagonal", getDiagonal(), -kMaxClauseValue)))
     return failure();
   RankedTensorType input = getInput().getType();
-  int64_t extent = input.getDimSize(0);
+  Extent extent = getExtent(input, 0);
   if (input.getRank() == 2)
-    return TensorTypes{input.clone(
-        Ints(getDiagonalLength(extent, input.getDimSize(1), getDiagonal())))};
-  if (!ShapedType::isDynamic(extent))
-    extent += std::abs(getDiagonal());
-  return TensorTypes{input.clone({extent, extent})};
+    return TensorTypes{withExtents(
+        input, getDiagonalLength(extent, getExtent(input, 1), getDiagonal()))};
+
+  extent += std::abs(getDiagonal());
+  return TensorTypes{withExtents(input, {extent, extent})};
 }
 
 Decomposition DiagOp::decompose(OpBuilder &builder) {
@@ -201,7 +207,7 @@ Decomposition DiagOp::decompose(OpBuilder &builder) {
 FailureOr<TensorTypes> TraceOp::computeResultTypes() {
   if (failed(checkRank(*this, "input", getInput(), 2, 2)))
     return failure();
-  return TensorTypes{getInput().getType().clone(Ints())};
+  return TensorTypes{withExtents(getInput().getType(), {})};
 }
 
 Decomposition TraceOp::decompose(OpBuilder &builder) {
@@ -222,7 +228,9 @@ static LogicalResult checkNorm(Operation *op, StringRef name, double order,
   if (failed(checkDims(op, input, dims)))
     return failure();
   for (int64_t axis : getReducedAxes(input.getRank(), dims))
-    if (input.getDimSize(axis) == 0 && (order < 0 || std::isinf(order)))
+    if ((order < 0 || std::isinf(order)) &&
+        !mayBeAtMost(1, getExtent(input, axis),
+                     "an element along axis " + Twine(axis)))
       return op->emitOpError()
              << "has no norm of order " << Scalar(order).str()
              << " along the empty axis " << axis << " of " << input;
@@ -254,15 +262,15 @@ FailureOr<TensorTypes> VectorNormOp::computeResultTypes() {
   if (failed(checkNorm(*this, "ord", getOrd(), getDim())))
     return failure();
   RankedTensorType input = getX().getType();
-  return TensorTypes{
-      input.clone(getReducedShape(input.getShape(), getDim(), getKeepdim()))};
+  return TensorTypes{withExtents(
+      input, getReducedShape(getExtents(input), getDim(), getKeepdim()))};
 }
 
 Decomposition VectorNormOp::decompose(OpBuilder &builder) {
   Tensor x = TensorBuilder(builder, getLoc())(getX()).widen();
   return replaceResults(
       *this,
-      {computeNorm(x, getOrd(), getDim()).reshape(getType().getShape())});
+      {computeNorm(x, getOrd(), getDim()).reshape(getExtents(getType()))});
 }
 
 FailureOr<TensorTypes> NormalizeOp::computeResultTypes() {
@@ -282,12 +290,12 @@ FailureOr<TensorTypes> CosineSimilarityOp::computeResultTypes() {
     return failure();
   RankedTensorType type = common->front();
   return TensorTypes{
-      type.clone(getReducedShape(type.getShape(), {getDim()}, Drop))};
+      withExtents(type, getReducedShape(getExtents(type), {getDim()}, Drop))};
 }
 
 Decomposition CosineSimilarityOp::decompose(OpBuilder &builder) {
   TensorBuilder b(builder, getLoc());
-  SmallVector<int64_t> shape = *broadcastOperandShapes(*this);
+  Sizes shape = *broadcastOperandShapes(*this);
   auto toUnit = [&](Value x) {
     return normalize(b(x).widen().expand(shape), 2, getDim(), getEps());
   };
@@ -300,8 +308,8 @@ Decomposition CosineSimilarityOp::decompose(OpBuilder &builder) {
 //===----------------------------------------------------------------------===//
 
 /// Returns how many variables and how many observations there are.
-static std::pair<int64_t, int64_t> getTableSize(CovOp op) {
-  Ints shape = op.getInput().getType().getShape();
+static std::pair<Extent, Extent> getTableSize(CovOp op) {
+  Sizes shape = getExtents(op.getInput());
   return {shape.size() == 2 ? shape[0] : 1, shape.empty() ? 1 : shape.back()};
 }
 
@@ -312,14 +320,14 @@ FailureOr<TensorTypes> CovOp::computeResultTypes() {
     return failure();
   auto [variables, observations] = getTableSize(*this);
   for (Value weights : getOperands().drop_front()) {
-    Ints shape = getTensorType(weights).getShape();
+    Sizes shape = getExtents(weights);
     if (shape.size() != 1 || !mayEqual(shape[0], observations))
       return emitOpError() << "expects weights of shape "
                            << formatShape({observations}) << ", but got "
                            << formatShape(shape);
   }
-  SmallVector<int64_t> shape(variables == 1 ? 0 : 2, variables);
-  return TensorTypes{getInput().getType().clone(shape)};
+  Sizes shape(variables == 1 ? 0 : 2, variables);
+  return TensorTypes{withExtents(getInput().getType(), shape)};
 }
 
 Decomposition CovOp::decompose(OpBuilder &builder) {
@@ -335,15 +343,15 @@ Decomposition CovOp::decompose(OpBuilder &builder) {
     return weights.isPresent() ? terms * weights : terms;
   };
 
-  Tensor total =
-      weights.isPresent() ? weights.sum() : x.scalarLike(observations);
+  Tensor total = weights.isPresent() ? weights.sum()
+                                     : b.extent(observations, x.elementType());
   Tensor lost = x.scalarLike(getCorrection());
   if (getAweights())
     lost = lost * weigh(b(getAweights()).widen()).sum() / total;
   Tensor centred = x - weigh(x).sum(1, Keep) / total;
   Tensor covariance =
       centred.matmul(weigh(centred).transpose()) / (total - lost).maximum(0);
-  return replaceResults(*this, {covariance.reshape(getType().getShape())});
+  return replaceResults(*this, {covariance.reshape(getExtents(getType()))});
 }
 
 #define GET_OP_CLASSES

@@ -10,21 +10,23 @@
 using namespace mlir;
 using namespace tuff;
 
-static SmallVector<int64_t> join(Ints first, Ints second, Ints third = {}) {
-  return llvm::to_vector(llvm::concat<const int64_t>(first, second, third));
+static Sizes join(Sizes first, const Sizes &second, const Sizes &third = {}) {
+  first.append(second);
+  first.append(third);
+  return first;
 }
 
 FailureOr<TensorTypes> TakeOp::computeResultTypes() {
   RankedTensorType input = getInput().getType();
-  Ints index = getIndex().getType().getShape();
+  Sizes index = getExtents(getIndex());
   if (!getDim())
-    return TensorTypes{input.clone(index)};
+    return TensorTypes{withExtents(input, index)};
   if (failed(checkAxis(*this, input, *getDim())))
     return failure();
   int64_t axis = normalizeDim(*getDim(), input.getRank());
-  Ints shape = input.getShape();
-  return TensorTypes{input.clone(
-      join(shape.take_front(axis), index, shape.drop_front(axis + 1)))};
+  Sizes shape = getExtents(input);
+  return TensorTypes{withExtents(
+      input, join(shape.take_front(axis), index, shape.drop_front(axis + 1)))};
 }
 
 Decomposition TakeOp::decompose(OpBuilder &builder) {
@@ -33,7 +35,7 @@ Decomposition TakeOp::decompose(OpBuilder &builder) {
   Tensor picked =
       (getDim() ? x : x.flatten())
           .indexSelect(getDim().value_or(0), b(getIndex()).flatten());
-  return replaceResults(*this, picked.reshape(getType().getShape()));
+  return replaceResults(*this, picked.reshape(getExtents(getType())));
 }
 
 static FailureOr<TensorTypes> computeGatherNdTypes(Operation *op) {
@@ -44,16 +46,17 @@ static FailureOr<TensorTypes> computeGatherNdTypes(Operation *op) {
     return op->emitOpError()
            << "expects the last extent of indices in [1, " << input.getRank()
            << "] for " << input << ", but got " << indices;
-  return TensorTypes{input.clone(join(indices.getShape().drop_back(),
-                                      input.getShape().drop_front(depth)))};
+  return TensorTypes{
+      withExtents(input, join(getExtents(indices).drop_back(),
+                              getExtents(input).drop_front(depth)))};
 }
 
 /// Returns `x` as a matrix whose rows are the slices that `indices` addresses,
 /// and the row that each list of coordinates names.
 static Tensor::Pair locateRows(const Tensor &x, const Tensor &indices) {
   const TensorBuilder &b = x.builder();
-  int64_t depth = indices.size(-1);
-  int64_t count = multiplyExtents(x.shape().take_front(depth));
+  int64_t depth = indices.size(-1).getStatic();
+  Extent count = getVolume(x.shape().take_front(depth));
   Tensor coordinates = indices.reshape({-1, depth}), rows;
   for (int64_t axis = 0; axis < depth; ++axis) {
     // Looking a coordinate up in 0, 1, ... checks it and makes it positive.
@@ -61,23 +64,22 @@ static Tensor::Pair locateRows(const Tensor &x, const Tensor &indices) {
                          .indexSelect(0, coordinates.select(1, axis));
     rows = axis == 0 ? checked : rows * x.size(axis) + checked;
   }
-  return {x.reshape({count, multiplyExtents(x.shape().drop_front(depth))}),
-          rows};
+  return {x.reshape({count, getVolume(x.shape().drop_front(depth))}), rows};
 }
 
 Decomposition GatherNdOp::decompose(OpBuilder &builder) {
   TensorBuilder b(builder, getLoc());
   auto [matrix, rows] = locateRows(b(getInput()), b(getIndices()));
   return replaceResults(
-      *this, matrix.indexSelect(0, rows).reshape(getType().getShape()));
+      *this, matrix.indexSelect(0, rows).reshape(getExtents(getType())));
 }
 
 FailureOr<TensorTypes> ScatterNdOp::computeResultTypes() {
   FailureOr<TensorTypes> slices = computeGatherNdTypes(*this);
   if (failed(slices) ||
       failed(checkSameElementType(*this, {getInput(), getValues()})) ||
-      failed(
-          checkShape(*this, "values", getValues(), slices->front().getShape())))
+      failed(checkShape(*this, "values", getValues(),
+                        getExtents(slices->front()))))
     return failure();
   return TensorTypes{getInput().getType()};
 }
@@ -87,34 +89,34 @@ Decomposition ScatterNdOp::decompose(OpBuilder &builder) {
   auto [matrix, rows] = locateRows(b(getInput()), b(getIndices()));
   Tensor values = b(getValues()).reshape({rows.numel(), matrix.size(1)});
   return replaceResults(*this, matrix.indexReduce(0, rows, values, getReduce())
-                                   .reshape(getType().getShape()));
+                                   .reshape(getExtents(getType())));
 }
 
 FailureOr<TensorTypes> EmbeddingOp::computeResultTypes() {
   RankedTensorType weight = getWeight().getType();
   if (weight.getRank() != 2)
     return emitOpError() << "expects weight of rank 2, but got " << weight;
-  return TensorTypes{weight.clone(
-      join(getInput().getType().getShape(), weight.getDimSize(1)))};
+  return TensorTypes{
+      withExtents(weight, join(getExtents(getInput()), getExtent(weight, 1)))};
 }
 
 Decomposition EmbeddingOp::decompose(OpBuilder &builder) {
   TensorBuilder b(builder, getLoc());
   Tensor rows = b(getWeight()).indexSelect(0, b(getInput()).flatten());
-  return replaceResults(*this, rows.reshape(getType().getShape()));
+  return replaceResults(*this, rows.reshape(getExtents(getType())));
 }
 
 FailureOr<TensorTypes> EmbeddingBackwardOp::computeResultTypes() {
   RankedTensorType grad = getGradOutput().getType();
-  int64_t width = getExtent(grad, -1);
+  Extent width = getExtent(grad, -1);
   if (failed(checkShape(*this, "grad_output", getGradOutput(),
-                        join(getIndices().getType().getShape(), width))) ||
+                        join(getExtents(getIndices()), width))) ||
       failed(checkRange(*this, "num_weights", getNumWeights(), 0)))
     return failure();
   if (getPaddingIdx() < -1 || getPaddingIdx() >= getNumWeights())
     return emitOpError() << "expects padding_idx in [-1, " << getNumWeights()
                          << "), but got " << getPaddingIdx();
-  return TensorTypes{grad.clone({getNumWeights(), width})};
+  return TensorTypes{withExtents(grad, {getNumWeights(), width})};
 }
 
 Decomposition EmbeddingBackwardOp::decompose(OpBuilder &builder) {
@@ -149,7 +151,7 @@ struct Selection {
 
 static FailureOr<TensorTypes> computeNonzeroTypes(Operation *op) {
   RankedTensorType input = getTensorType(op->getOperand(0));
-  int64_t bound = multiplyExtents(input.getShape());
+  Extent bound = getVolume(getExtents(input));
   if (failed(checkIndicesHold(op, bound)))
     return failure();
   // The count's type serves the coordinates too.
@@ -168,8 +170,7 @@ static Decomposition decomposeNonzero(Operation *op, OpBuilder &builder) {
   Tensor offsets = where(selection.isTaken, selection.offsets, 0);
   Tensors coordinates;
   for (int64_t axis = 0; axis < x.rank(); ++axis)
-    coordinates.push_back(offsets /
-                          multiplyExtents(x.shape().drop_front(axis + 1)) %
+    coordinates.push_back(offsets / getVolume(x.shape().drop_front(axis + 1)) %
                           x.size(axis));
   return replaceResults(op, {stack(coordinates, 1), selection.count});
 }
@@ -183,16 +184,16 @@ Decomposition ArgwhereOp::decompose(OpBuilder &builder) {
 }
 
 FailureOr<TensorTypes> MaskedSelectOp::computeResultTypes() {
-  FailureOr<SmallVector<int64_t>> shape = broadcastOperandShapes(*this);
-  if (failed(shape) || failed(checkIndicesHold(*this, multiplyExtents(*shape))))
+  FailureOr<Sizes> shape = broadcastOperandShapes(*this);
+  if (failed(shape) || failed(checkIndicesHold(*this, getVolume(*shape))))
     return failure();
-  return TensorTypes{getInput().getType().clone({multiplyExtents(*shape)}),
+  return TensorTypes{withExtents(getInput().getType(), {getVolume(*shape)}),
                      withResultElement(*this, {}, 1)};
 }
 
 Decomposition MaskedSelectOp::decompose(OpBuilder &builder) {
   TensorBuilder b(builder, getLoc());
-  SmallVector<int64_t> shape = *broadcastOperandShapes(*this);
+  Sizes shape = *broadcastOperandShapes(*this);
   Selection selection(b(getMask()).expand(shape));
   Tensor values =
       b(getInput()).expand(shape).flatten().gather(0, selection.offsets);

@@ -24,13 +24,14 @@ static constexpr int64_t kMaxStates = 2 * kMaxLabels + 1;
 
 FailureOr<TensorTypes> CtcAlphaOp::computeResultTypes() {
   RankedTensorType emissions = getEmissions().getType();
-  Ints shape = emissions.getShape(), skips = getSkips().getType().getShape();
+  Sizes shape = getExtents(emissions), skips = getExtents(getSkips());
   if (shape.size() != 3 || skips.size() != 2 || !mayEqual(shape[0], skips[0]) ||
       !mayEqual(shape[2], skips[1]))
     return emitOpError() << "expects emissions of [batch, time, states] and "
                             "skips of [batch, states], but got "
                          << formatShape(shape) << " and " << formatShape(skips);
-  if (shape[2] > kMaxStates)
+  if (!mayBeAtMost(shape[2], kMaxStates,
+                   "at most " + Twine(kMaxStates) + " states"))
     return emitOpError() << "expects at most " << kMaxStates
                          << " states, but got " << shape[2];
   return TensorTypes{emissions};
@@ -39,39 +40,43 @@ FailureOr<TensorTypes> CtcAlphaOp::computeResultTypes() {
 template <typename OpTy>
 static FailureOr<RankedTensorType> computeLossType(OpTy op) {
   RankedTensorType input = op.getLogProbs().getType();
-  Ints shape = input.getShape();
-  if ((shape.size() != 2 && shape.size() != 3) || shape[0] == 0)
+  Sizes shape = getExtents(input);
+  if ((shape.size() != 2 && shape.size() != 3) ||
+      !mayBeAtMost(1, shape[0], "log_probs with some time"))
     return op.emitOpError() << "expects log_probs of [time, batch, classes] or "
                                "[time, classes], with some time, but got "
                             << formatShape(shape);
   bool isBatched = shape.size() == 3;
-  int64_t batch = isBatched ? shape[1] : 1, classes = shape.back();
+  Extent batch = isBatched ? shape[1] : 1, classes = shape.back();
   if (op.getBlank() < 0 ||
-      (!ShapedType::isDynamic(classes) && op.getBlank() >= classes))
+      !mayBeAtMost(op.getBlank(), classes - 1, "blank to be a class"))
     return op.emitOpError() << "expects blank to be a class of " << input
                             << ", but got " << op.getBlank();
 
-  Ints targets = op.getTargets().getType().getShape();
+  Sizes targets = getExtents(op.getTargets());
   if (targets.size() != 1 &&
       (targets.size() != 2 || !mayEqual(targets[0], batch)))
     return op.emitOpError() << "expects targets of rank 1, or with a row for "
                                "each sample of "
                             << input << ", but got " << formatShape(targets);
-  if (targets.size() == 2 && targets[1] > kMaxLabels)
+  if (targets.size() == 2 &&
+      !mayBeAtMost(targets[1], kMaxLabels,
+                   "targets of at most " + Twine(kMaxLabels) + " labels"))
     return op.emitOpError() << "expects targets of at most " << kMaxLabels
                             << " labels, but got " << targets[1];
 
   for (auto [name, lengths] :
        {std::pair("input_lengths", op.getInputLengths()),
         std::pair("target_lengths", op.getTargetLengths())}) {
-    Ints given = lengths.getType().getShape();
+    Sizes given = getExtents(lengths);
     if (given.size() > 1 || !mayEqual(given.empty() ? 1 : given[0], batch))
       return op.emitOpError()
              << "expects " << name << " of shape " << formatShape({batch})
              << ", but got " << formatShape(given);
   }
-  return input.clone(
-      isBatched && op.getReduction() == "none" ? shape.slice(1, 1) : Ints());
+  return withExtents(input, isBatched && op.getReduction() == "none"
+                                ? shape.slice(1, 1)
+                                : Sizes());
 }
 
 namespace {
@@ -148,9 +153,9 @@ private:
   }
 
   void readTargets(const Tensor &targets, int64_t blank) {
-    int64_t given = targets.size(-1);
+    Extent given = targets.size(-1);
     bool isPadded = targets.rank() == 2;
-    int64_t longest = isPadded ? given : std::min({given, time, kMaxLabels});
+    Extent longest = isPadded ? given : min(min(given, time), kMaxLabels);
     states = 2 * longest + 1;
 
     // A target that is longer than the time has no path, and needs no states.
@@ -167,7 +172,9 @@ private:
     Tensor position = (state >> 1).minimum(longest - 1);
     if (!isPadded)
       position = position + targetLength.cumsum(0) - targetLength;
-    Tensor rows = targets.unsqueeze(-2).expand({batch, 1, given});
+    // Blanks read position 0, which must exist.
+    Tensor rows = targets.padDim(-1, 0, 1 - min(given, 1)).unsqueeze(-2);
+    rows = rows.expand({batch, 1, rows.size(-1)});
     classes =
         where(isLabel, rows.gather(2, where(isLabel, position, 0)), blank);
   }
@@ -179,7 +186,7 @@ private:
   }
 
   TensorBuilder b;
-  int64_t batch = 0, time = 0, states = 0;
+  Extent batch, time, states;
   Tensor inputLength, targetLength, lastState;
   /// The class of each state, which is the blank past a sample's last.
   Tensor classes;
@@ -200,7 +207,7 @@ Decomposition CtcLossOp::decompose(OpBuilder &builder) {
   if (getZeroInfinity())
     losses = where(losses == INFINITY, 0, losses);
   if (getReduction() == "none")
-    return replaceResults(*this, {losses.reshape(getType().getShape())});
+    return replaceResults(*this, {losses.reshape(getExtents(getType()))});
   return replaceResults(*this,
                         {getReduction() == "sum"
                              ? losses.sum()
@@ -213,7 +220,7 @@ FailureOr<TensorTypes> CtcLossBackwardOp::computeResultTypes() {
     return failure();
   RankedTensorType given = getGradOutput().getType();
   if (given.getElementType() != loss->getElementType() ||
-      !llvm::equal(given.getShape(), loss->getShape(), mayEqual))
+      !mayMatch(getExtents(given), getExtents(*loss)))
     return emitOpError() << "expects grad_output of the loss's type " << *loss
                          << ", but got " << given;
   return TensorTypes{getLogProbs().getType()};
@@ -237,7 +244,7 @@ Decomposition CtcLossBackwardOp::decompose(OpBuilder &builder) {
     isLive = isLive && losses != INFINITY;
   return replaceResults(*this, {where(isLive, gradient, 0)
                                     .transpose(0, 1)
-                                    .reshape(getType().getShape())});
+                                    .reshape(getExtents(getType()))});
 }
 
 #define GET_OP_CLASSES

@@ -11,17 +11,11 @@ using namespace mlir;
 using namespace tuff;
 
 /// Counts a multiply-add for each element of `outer` and each of `length`.
-static int64_t countFlops(RankedTensorType outer, int64_t length) {
-  if (!outer.hasStaticShape() || ShapedType::isDynamic(length))
-    return 0;
-  return static_cast<int64_t>(std::min<uint64_t>(
-      llvm::SaturatingMultiply<uint64_t>(outer.getNumElements(), 2 * length),
-      INT64_MAX));
+static Extent countFlops(RankedTensorType outer, const Extent &length) {
+  return 2 * getVolume(outer) * length;
 }
 
-static int64_t getLastExtent(Value tensor) {
-  return getTensorType(tensor).getShape().back();
-}
+static Extent getLastExtent(Value tensor) { return getExtents(tensor).back(); }
 
 static LogicalResult checkRank(Operation *op, StringRef name, Value operand,
                                int64_t least, int64_t most = kMaxRank) {
@@ -36,35 +30,36 @@ static LogicalResult checkRank(Operation *op, StringRef name, Value operand,
 }
 
 /// Returns the type of the first operand times a tensor of the shape `right`.
-static FailureOr<TensorTypes> computeProductTypes(Operation *op, Ints right) {
+static FailureOr<TensorTypes> computeProductTypes(Operation *op,
+                                                  const Sizes &right) {
   if (failed(checkSameElementType(op, op->getOperands())))
     return failure();
   RankedTensorType input = getTensorType(op->getOperand(0));
-  Ints left = input.getShape();
-  Ints leftMatrix = left.take_back(2), rightMatrix = right.take_back(2);
+  Sizes left = getExtents(input);
+  Sizes leftMatrix = left.take_back(2), rightMatrix = right.take_back(2);
   if (!mayEqual(leftMatrix.back(), rightMatrix.front()))
     return op->emitOpError()
            << "expects equal inner extents, but got " << leftMatrix.back()
            << " in " << input << " and " << rightMatrix.front() << " in "
            << op->getOperand(1).getType();
-  FailureOr<SmallVector<int64_t>> shape =
+  FailureOr<Sizes> shape =
       broadcastShapes(op, {left.drop_back(leftMatrix.size()),
                            right.drop_back(rightMatrix.size())});
   if (failed(shape))
     return failure();
   llvm::append_range(*shape, leftMatrix.drop_back());
   llvm::append_range(*shape, rightMatrix.drop_front());
-  return TensorTypes{input.clone(*shape)};
+  return TensorTypes{withExtents(input, *shape)};
 }
 
 FailureOr<TensorTypes> MatmulOp::computeResultTypes() {
   if (failed(checkRank(*this, "input", getInput(), 1)) ||
       failed(checkRank(*this, "other", getOther(), 1)))
     return failure();
-  return computeProductTypes(*this, getOther().getType().getShape());
+  return computeProductTypes(*this, getExtents(getOther()));
 }
 
-int64_t MatmulOp::getFlops() {
+Extent MatmulOp::getFlops() {
   return countFlops(getType(), getLastExtent(getInput()));
 }
 
@@ -73,13 +68,13 @@ FailureOr<TensorTypes> BmmOp::computeResultTypes() {
       failed(checkRank(*this, "mat2", getMat2(), 3, 3)))
     return failure();
   RankedTensorType left = getInput().getType(), right = getMat2().getType();
-  if (!mayEqual(left.getDimSize(0), right.getDimSize(0)))
+  if (!mayEqual(getExtent(left, 0), getExtent(right, 0)))
     return emitOpError() << "expects batches of one size, but got " << left
                          << " and " << right;
-  return computeProductTypes(*this, right.getShape());
+  return computeProductTypes(*this, getExtents(right));
 }
 
-int64_t BmmOp::getFlops() {
+Extent BmmOp::getFlops() {
   return countFlops(getType(), getLastExtent(getInput()));
 }
 
@@ -93,16 +88,16 @@ FailureOr<TensorTypes> LinearOp::computeResultTypes() {
       failed(checkRank(*this, "weight", getWeight(), 1, 2)))
     return failure();
   FailureOr<TensorTypes> types = computeProductTypes(
-      *this, llvm::to_vector(llvm::reverse(getWeight().getType().getShape())));
+      *this, llvm::to_vector(llvm::reverse(getExtents(getWeight()))));
   if (succeeded(types) && getBias() &&
-      !broadcastsTo(getBias().getType().getShape(), types->front().getShape()))
+      !broadcastsTo(getExtents(getBias()), getExtents(types->front())))
     return emitOpError() << "expects bias that broadcasts to "
-                         << formatShape(types->front().getShape())
+                         << formatShape(getExtents(types->front()))
                          << ", but got " << getBias().getType();
   return types;
 }
 
-int64_t LinearOp::getFlops() {
+Extent LinearOp::getFlops() {
   return countFlops(getType(), getLastExtent(getInput()));
 }
 
@@ -117,10 +112,10 @@ FailureOr<TensorTypes> LinearBackwardInputOp::computeResultTypes() {
   if (failed(checkRank(*this, "grad_output", getGradOutput(), 1)) ||
       failed(checkRank(*this, "weight", getWeight(), 2, 2)))
     return failure();
-  return computeProductTypes(*this, getWeight().getType().getShape());
+  return computeProductTypes(*this, getExtents(getWeight()));
 }
 
-int64_t LinearBackwardInputOp::getFlops() {
+Extent LinearBackwardInputOp::getFlops() {
   return countFlops(getType(), getLastExtent(getGradOutput()));
 }
 
@@ -140,14 +135,15 @@ FailureOr<TensorTypes> LinearBackwardWeightOp::computeResultTypes() {
       failed(checkRank(*this, "input", getInput(), 1)))
     return failure();
   RankedTensorType input = getInput().getType();
-  SmallVector<int64_t> shape(input.getShape());
+  Sizes shape(getExtents(input));
   shape.back() = getLastExtent(getGradOutput());
   if (failed(checkShape(*this, "grad_output", getGradOutput(), shape)))
     return failure();
-  return TensorTypes{input.clone({shape.back(), getLastExtent(getInput())})};
+  return TensorTypes{
+      withExtents(input, {shape.back(), getLastExtent(getInput())})};
 }
 
-int64_t LinearBackwardWeightOp::getFlops() {
+Extent LinearBackwardWeightOp::getFlops() {
   return countFlops(getGradOutput().getType(), getLastExtent(getInput()));
 }
 
@@ -162,7 +158,7 @@ FailureOr<TensorTypes> LinearBackwardBiasOp::computeResultTypes() {
   if (failed(checkRank(*this, "grad_output", getGradOutput(), 1)))
     return failure();
   RankedTensorType grad = getGradOutput().getType();
-  return TensorTypes{grad.clone(grad.getShape().take_back())};
+  return TensorTypes{withExtents(grad, getExtents(grad).take_back())};
 }
 
 Decomposition LinearBackwardBiasOp::decompose(OpBuilder &builder) {

@@ -10,7 +10,7 @@
 #include "Axes.h"
 #include "ShapeRules.h"
 #include "Syntax.h"
-#include "mlir/IR/TypeUtilities.h"
+
 #include "tuff/Dialect/Builder.h"
 
 #include <limits>
@@ -38,7 +38,7 @@ static Moments getMoments(const Tensor &x, const Dims &dims) {
 /// Standardizes `x`, and applies the op's weight and bias, reshaped to `shape`.
 template <typename OpTy>
 static Tensor standardize(OpTy op, const Tensor &x, const Moments &moments,
-                          Ints shape) {
+                          const Sizes &shape) {
   const TensorBuilder &b = x.builder();
   Tensor y = (x - moments.mean) * (moments.variance + op.getEps()).rsqrt();
   if (op.getWeight())
@@ -48,15 +48,15 @@ static Tensor standardize(OpTy op, const Tensor &x, const Moments &moments,
   return y;
 }
 
-static FailureOr<TensorTypes> computeLayerTypes(Operation *op, Ints shape,
-                                                Value weight, Value bias) {
+static FailureOr<TensorTypes>
+computeLayerTypes(Operation *op, const Sizes &shape, Value weight, Value bias) {
   RankedTensorType input = getTensorType(op->getOperand(0));
   if (failed(checkSameElementType(op, op->getOperands())))
     return failure();
   if (shape.empty() ||
-      llvm::any_of(shape, [](int64_t extent) { return extent < 0; }) ||
-      failed(verifyCompatibleShape(input.getShape().take_back(shape.size()),
-                                   shape)))
+      llvm::any_of(
+          shape, [](const Extent &extent) { return isKnownLess(extent, 0); }) ||
+      !mayMatch(getExtents(input).take_back(shape.size()), shape))
     return op->emitOpError()
            << "expects normalized_shape to be one or more last extents of "
            << input << ", but got " << formatShape(shape);
@@ -77,7 +77,7 @@ FailureOr<TensorTypes> LayerNormOp::computeResultTypes() {
 
 Decomposition LayerNormOp::decompose(OpBuilder &builder) {
   Tensor x = TensorBuilder(builder, getLoc())(getInput()).widen();
-  Ints shape = getNormalizedShape();
+  Sizes shape = getNormalizedShape();
   Dims dims = getAxesFrom(x.rank() - std::ssize(shape), x.rank());
   return replaceResults(*this,
                         {standardize(*this, x, getMoments(x, dims), shape)});
@@ -108,16 +108,16 @@ static LogicalResult checkChannels(Operation *op, Value weight, Value bias) {
            << input;
   return failure(
       failed(checkSameElementType(op, op->getOperands())) ||
-      failed(checkShape(op, "weight", weight, input.getDimSize(1))) ||
-      failed(checkShape(op, "bias", bias, input.getDimSize(1))));
+      failed(checkShape(op, "weight", weight, getExtent(input, 1))) ||
+      failed(checkShape(op, "bias", bias, getExtent(input, 1))));
 }
 
 FailureOr<TensorTypes> GroupNormOp::computeResultTypes() {
   if (failed(checkChannels(*this, getWeight(), getBias())) ||
       failed(checkRange(*this, "num_groups", getNumGroups(), 1)))
     return failure();
-  int64_t channels = getInput().getType().getDimSize(1);
-  if (ShapedType::isStatic(channels) && channels % getNumGroups() != 0)
+  Extent channels = getExtent(getInput(), 1);
+  if (!mayDivide(getNumGroups(), channels, "num_groups to divide the channels"))
     return emitOpError() << "expects num_groups to divide the " << channels
                          << " channels, but got " << getNumGroups();
   return TensorTypes{getInput().getType()};
@@ -126,10 +126,10 @@ FailureOr<TensorTypes> GroupNormOp::computeResultTypes() {
 Decomposition GroupNormOp::decompose(OpBuilder &builder) {
   Tensor input = TensorBuilder(builder, getLoc())(getInput());
   int64_t groups = getNumGroups();
-  int64_t each = input.size(1) / groups;
+  Extent each = floorDiv(input.size(1), groups);
   Tensor x = input
                  .reshape({input.size(0), groups, each,
-                           llvm::product_of(input.shape().drop_front(2))})
+                           getVolume(input.shape().drop_front(2))})
                  .widen();
   Tensor y = standardize(*this, x, getMoments(x, {2, 3}), {groups, each, 1});
   return replaceResults(*this, {y.castLike(input).reshape(input.shape())});
@@ -147,7 +147,7 @@ static FailureOr<TensorTypes> computeChannelNormTypes(OpTy op, Over over) {
   RankedTensorType input = op.getInput().getType();
   if (failed(checkChannels(op, op.getWeight(), op.getBias())))
     return failure();
-  int64_t channels = input.getDimSize(1);
+  Extent channels = getExtent(input, 1);
   if (failed(checkShape(op, "running_mean", op.getRunningMean(), channels)) ||
       failed(checkShape(op, "running_var", op.getRunningVar(), channels)))
     return failure();
@@ -164,13 +164,17 @@ static FailureOr<TensorTypes> computeChannelNormTypes(OpTy op, Over over) {
     return op.emitOpError()
            << "takes no running statistics when it uses the input's; '"
            << op->getName() << "_with_update' takes and updates them";
-  if (llvm::all_of(getStatisticAxes(over, input.getRank()),
-                   [&](int64_t dim) { return input.getDimSize(dim) == 1; }))
+  Extent count = 1;
+  for (int64_t dim : getStatisticAxes(over, input.getRank()))
+    count *= getExtent(input, dim);
+  // Of the numbers from 0, only 1 is less than 1 away from 1.
+  if (!mayBeAtMost(1, max(count - 1, 1 - count),
+                   "more than one element to take statistics from"))
     return op.emitOpError()
            << "expects more than one element to take statistics from, but got "
            << input;
   TensorTypes types{input};
-  types.resize(op->getNumResults(), input.clone({channels}));
+  types.resize(op->getNumResults(), withExtents(input, {channels}));
   return types;
 }
 
@@ -179,7 +183,7 @@ static Decomposition decomposeChannelNorm(OpTy op, OpBuilder &builder,
                                           Over over, double momentum = 0) {
   TensorBuilder b(builder, op.getLoc());
   Tensor x = b(op.getInput()).widen();
-  SmallVector<int64_t> perChannel(x.rank() - 1, 1);
+  Sizes perChannel(x.rank() - 1, 1);
   perChannel.front() = x.size(1);
   Moments running{b(op.getRunningMean()).widen(),
                   b(op.getRunningVar()).widen()};
@@ -194,14 +198,22 @@ static Decomposition decomposeChannelNorm(OpTy op, OpBuilder &builder,
   if (x.numel() == 0)
     return replaceResults(op, {y, running.mean, running.variance});
 
-  auto update = [&](const Tensor &old, const Tensor &moment, double factor) {
+  Extent count = x.count(dims);
+  auto update = [&](const Tensor &old, const Tensor &moment, bool isUnbiased) {
     Tensor observed = over == Over::Instance ? moment.mean(0) : moment;
-    return (1 - momentum) * old + (momentum * factor) * observed.flatten();
+    observed = observed.flatten();
+    double weight = momentum;
+    if (isUnbiased && count.isStatic())
+      weight *= static_cast<double>(count.getStatic()) /
+                static_cast<double>(count.getStatic() - 1);
+    else if (isUnbiased)
+      observed = observed * x.ratioLike(count, count - 1);
+    Tensor updated = (1 - momentum) * old + weight * observed;
+    return x.numel().isStatic() ? updated
+                                : where(b.isZero(x.numel()), old, updated);
   };
-  auto count = static_cast<double>(x.count(dims));
-  return replaceResults(
-      op, {y, update(running.mean, moments.mean, 1),
-           update(running.variance, moments.variance, count / (count - 1))});
+  return replaceResults(op, {y, update(running.mean, moments.mean, false),
+                             update(running.variance, moments.variance, true)});
 }
 
 static Over getSource(BatchNormOp op) {

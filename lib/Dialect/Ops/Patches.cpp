@@ -26,14 +26,14 @@ static int64_t getSpan(const Window &window, unsigned axis) {
 }
 
 /// Checks the window, and returns how often it fits along each axis of `image`.
-static FailureOr<SmallVector<int64_t>> countPatches(Operation *op, Ints image) {
+static FailureOr<Sizes> countPatches(Operation *op, const Sizes &image) {
   Window window = getPatchWindow(op);
   if (failed(checkPerAxis(op, "kernel_size", window.kernel, 2, 1)) ||
       failed(checkWindow(op, window)))
     return failure();
-  SmallVector<int64_t> counts;
+  Sizes counts;
   for (auto [axis, extent] : llvm::enumerate(image)) {
-    FailureOr<int64_t> count = countWholeWindows(op, window, axis, extent);
+    FailureOr<Extent> count = countWholeWindows(op, window, axis, extent);
     if (failed(count) ||
         failed(checkRange(op, "the window's span", getSpan(window, axis), 1)))
       return failure();
@@ -46,34 +46,35 @@ FailureOr<TensorTypes> UnfoldOp::computeResultTypes() {
   RankedTensorType input = getInput().getType();
   if (failed(checkSpatialInput(*this, input, 2)))
     return failure();
-  FailureOr<SmallVector<int64_t>> counts =
-      countPatches(*this, input.getShape().take_back(2));
+  FailureOr<Sizes> counts = countPatches(*this, getExtents(input).take_back(2));
   if (failed(counts))
     return failure();
 
-  SmallVector<int64_t> shape(input.getShape().drop_back(2));
-  FailureOr<int64_t> rows = multiplyExtents(
+  Sizes shape(getExtents(input).drop_back(2));
+  FailureOr<Extent> rows = multiplyExtents(
       *this, {shape.pop_back_val(), getKernelSize()[0], getKernelSize()[1]});
-  FailureOr<int64_t> columns = multiplyExtents(*this, *counts);
+  FailureOr<Extent> columns = multiplyExtents(*this, *counts);
   if (failed(rows) || failed(columns))
     return failure();
   shape.append({*rows, *columns});
-  return TensorTypes{input.clone(shape)};
+  return TensorTypes{withExtents(input, shape)};
 }
 
 Decomposition UnfoldOp::decompose(OpBuilder &builder) {
   Tensor x = TensorBuilder(builder, getLoc())(getInput());
   Window window = getPatchWindow(*this);
+  Sizes counts = *countPatches(*this, x.shape().take_back(2));
   x = x.flatten(0, -3).pad({window.padding[1], window.paddingEnd[1],
                             window.padding[0], window.paddingEnd[0]});
   // [plane, H, W] becomes [plane, Ho, Wo, kh, kw].
   for (int64_t axis : {0, 1}) {
     int64_t span = getSpan(window, axis);
     x = x.unfold(axis + 1, span, window.stride[axis])
+            .narrow(axis + 1, 0, counts[axis])
             .slice(-1, 0, span, window.dilation[axis]);
   }
   return replaceResults(
-      *this, {x.permute({0, 3, 4, 1, 2}).reshape(getType().getShape())});
+      *this, {x.permute({0, 3, 4, 1, 2}).reshape(getExtents(getType()))});
 }
 
 FailureOr<TensorTypes> FoldOp::computeResultTypes() {
@@ -88,26 +89,25 @@ FailureOr<TensorTypes> FoldOp::computeResultTypes() {
     return emitOpError() << "expects an output_size of at most "
                          << AxisMap::kMaxExtent << ", but got "
                          << formatShape(getOutputSize());
-  FailureOr<SmallVector<int64_t>> counts = countPatches(*this, getOutputSize());
+  FailureOr<Sizes> counts = countPatches(*this, getOutputSize());
   if (failed(counts))
     return failure();
-  FailureOr<int64_t> columns = multiplyExtents(*this, *counts);
+  FailureOr<Extent> columns = multiplyExtents(*this, *counts);
   if (failed(columns))
     return failure();
 
-  SmallVector<int64_t> shape(input.getShape());
+  Sizes shape(getExtents(input));
   if (!mayEqual(shape.pop_back_val(), *columns))
     return emitOpError() << "expects one column for each of the " << *columns
                          << " windows, but got " << input;
-  if (ShapedType::isStatic(shape.back())) {
-    int64_t taps = llvm::product_of(getKernelSize());
-    if (shape.back() % taps != 0)
-      return emitOpError() << "expects a multiple of the window's " << taps
-                           << " elements as rows, but got " << input;
-    shape.back() /= taps;
-  }
+  int64_t taps = llvm::product_of(getKernelSize());
+  if (!mayDivide(taps, shape.back(),
+                 "a multiple of the window's elements as rows"))
+    return emitOpError() << "expects a multiple of the window's " << taps
+                         << " elements as rows, but got " << input;
+  shape.back() = floorDiv(shape.back(), taps);
   llvm::append_range(shape, getOutputSize());
-  return TensorTypes{input.clone(shape)};
+  return TensorTypes{withExtents(input, shape)};
 }
 
 /// Maps the pairs `(tap, window)` along `axis` to the pixels that they fall on.
@@ -126,16 +126,17 @@ static AxisMap mapTapsToPixels(const Window &window, unsigned axis,
 Decomposition FoldOp::decompose(OpBuilder &builder) {
   Tensor x = TensorBuilder(builder, getLoc())(getInput()).widen();
   Window window = getPatchWindow(*this);
-  SmallVector<int64_t> counts = *countPatches(*this, getOutputSize());
-  Ints shape = getType().getShape();
+  Sizes counts = *countPatches(*this, getOutputSize());
+  Sizes shape = getExtents(getType());
   // This is [plane, kh * Ho, kw * Wo].
-  x = x.reshape({llvm::product_of(shape.drop_back(2)), window.kernel[0],
+  x = x.reshape({getVolume(shape.drop_back(2)), window.kernel[0],
                  window.kernel[1], counts[0], counts[1]})
           .transpose(2, 3)
           .flatten(3, 4)
           .flatten(1, 2);
   for (unsigned axis : {1, 0})
-    x = mapTapsToPixels(window, axis, counts[axis], getOutputSize()[axis])
+    x = mapTapsToPixels(window, axis, counts[axis].getStatic(),
+                        getOutputSize()[axis])
             .apply(x, axis + 1);
   return replaceResults(*this, {x.reshape(shape)});
 }

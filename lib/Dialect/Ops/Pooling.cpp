@@ -61,26 +61,26 @@ static LogicalResult checkPoolingWindow(PoolingOpInterface op,
 
 /// Replaces each of the input's spatial `extents` by its number of windows.
 static LogicalResult countWindows(PoolingOpInterface op,
-                                  MutableArrayRef<int64_t> extents) {
+                                  MutableArrayRef<Extent> extents) {
   Window window = op.getWindow();
   if (failed(checkPoolingWindow(op, window)))
     return failure();
 
   bool ceilMode = op->getAttrOfType<BoolAttr>("ceil_mode").getValue();
   for (auto [axis, extent] : llvm::enumerate(extents)) {
-    if (ShapedType::isDynamic(extent))
-      continue;
+
     int64_t stride = window.stride[axis];
     int64_t span = window.dilation[axis] * (window.kernel[axis] - 1) + 1;
-    int64_t inputEnd = window.padding[axis] + extent;
-    int64_t padded = inputEnd + window.paddingEnd[axis];
-    int64_t last = ceilMode ? llvm::divideCeilSigned(padded - span, stride)
-                            : llvm::divideFloorSigned(padded - span, stride);
+    Extent inputEnd = window.padding[axis] + extent;
+    Extent padded = inputEnd + window.paddingEnd[axis];
+    Extent last = ceilMode ? ceilDiv(padded - span, stride)
+                           : floorDiv(padded - span, stride);
     // With 5 inputs, kernel 2, stride 2 and padding 1, rounding up gives a
     // fourth window that starts at 6, where the input has ended.
-    if (ceilMode && last * stride >= inputEnd)
-      --last;
-    if (last < 0)
+    if (ceilMode)
+      last = min(last, floorDiv(inputEnd - 1, stride));
+    if (!mayBeAtMost(ceilMode ? span - stride + 1 : span, padded,
+                     "the window to fit along spatial axis " + Twine(axis)))
       return op.emitOpError() << "leaves no output along spatial axis " << axis
                               << ": the window spans " << span
                               << ", but the padded input only " << padded;
@@ -89,22 +89,23 @@ static LogicalResult countWindows(PoolingOpInterface op,
   return success();
 }
 
-static FailureOr<SmallVector<int64_t>>
-computePooledShape(PoolingOpInterface op, RankedTensorType input) {
+static FailureOr<Sizes> computePooledShape(PoolingOpInterface op,
+                                           RankedTensorType input) {
   unsigned rank = op.getSpatialRank();
   if (failed(checkSpatialInput(op, input, rank)))
     return failure();
 
-  SmallVector<int64_t> shape(input.getShape());
-  MutableArrayRef<int64_t> extents = MutableArrayRef(shape).take_back(rank);
+  Sizes shape(getExtents(input));
+  MutableArrayRef<Extent> extents =
+      MutableArrayRef<Extent>(shape).take_back(rank);
   if (op.getPoolKind() != PoolKind::Adaptive) {
     if (failed(countWindows(op, extents)))
       return failure();
   } else if (op.isBackward()) {
     // The gradient may have any output size.
-    llvm::fill(extents, ShapedType::kDynamic);
+    llvm::fill(extents, Extent::unknown());
   } else {
-    SmallVector<int64_t> sizes = getListOr(op, "output_size", {});
+    Sizes sizes = *getSizes(op, "output_size");
     if (failed(checkPerAxis(op, "output_size", sizes, rank, 0)))
       return failure();
     llvm::copy(sizes, extents.begin());
@@ -115,20 +116,19 @@ computePooledShape(PoolingOpInterface op, RankedTensorType input) {
 /// Checks that `indices` can name every position in a channel of `input`.
 static LogicalResult checkIndexWidth(PoolingOpInterface op,
                                      RankedTensorType input, Value indices) {
-  ArrayRef<int64_t> plane = input.getShape().take_back(op.getSpatialRank());
+  Sizes plane = getExtents(input).take_back(op.getSpatialRank());
   if (getElementTypeOrSelf(indices).isInteger(32) &&
-      ShapedType::isStaticShape(plane) &&
-      ShapedType::getNumElements(plane) > INT32_MAX)
+      !mayBeAtMost(getVolume(plane), INT32_MAX,
+                   "a channel that i32 indices reach"))
     return op.emitOpError() << "needs i64 indices for a channel of "
-                            << ShapedType::getNumElements(plane) << " elements";
+                            << getVolume(plane) << " elements";
   return success();
 }
 
 static LogicalResult checkPooledOperand(Operation *op, StringRef name,
-                                        Value operand,
-                                        ArrayRef<int64_t> pooled) {
+                                        Value operand, const Sizes &pooled) {
   RankedTensorType type = getTensorType(operand);
-  if (failed(verifyCompatibleShape(type.getShape(), pooled)))
+  if (!mayMatch(getExtents(type), pooled))
     return op->emitOpError() << "expects " << name << " of the pooled shape "
                              << formatShape(pooled) << ", but got " << type;
   return success();
@@ -136,7 +136,7 @@ static LogicalResult checkPooledOperand(Operation *op, StringRef name,
 
 static LogicalResult checkBackwardOperands(PoolingOpInterface op,
                                            RankedTensorType input,
-                                           ArrayRef<int64_t> pooled) {
+                                           const Sizes &pooled) {
   if (failed(checkSameElementType(op, op->getOperands().take_front(2))) ||
       failed(checkPooledOperand(op, "grad_output", op->getOperand(0), pooled)))
     return failure();
@@ -150,7 +150,7 @@ static LogicalResult checkBackwardOperands(PoolingOpInterface op,
 static FailureOr<TensorTypes> computePoolingTypes(PoolingOpInterface op) {
   RankedTensorType input =
       getTensorType(op->getOperand(op.isBackward() ? 1 : 0));
-  FailureOr<SmallVector<int64_t>> pooled = computePooledShape(op, input);
+  FailureOr<Sizes> pooled = computePooledShape(op, input);
   if (failed(pooled))
     return failure();
 
@@ -160,12 +160,12 @@ static FailureOr<TensorTypes> computePoolingTypes(PoolingOpInterface op) {
     return TensorTypes{input};
   }
 
-  TensorTypes types{input.clone(*pooled)};
+  TensorTypes types{withExtents(input, *pooled)};
   if (op->getNumResults() == 2) {
     Value indices = op->getResult(1);
     if (failed(checkIndexWidth(op, input, indices)))
       return failure();
-    types.push_back(getTensorType(indices).clone(*pooled));
+    types.push_back(withExtents(getTensorType(indices), *pooled));
   }
   return types;
 }

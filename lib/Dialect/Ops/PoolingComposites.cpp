@@ -11,7 +11,6 @@
 #include "ShapeRules.h"
 #include "Windows.h"
 #include "tuff/Dialect/Builder.h"
-#include "llvm/Support/CheckedArithmetic.h"
 
 #include <numeric>
 
@@ -19,8 +18,8 @@ using namespace mlir;
 using namespace tuff;
 
 /// Returns the shape of `type` with `extents` as its last axes.
-static SmallVector<int64_t> withLastAxes(RankedTensorType type, Ints extents) {
-  SmallVector<int64_t> shape(type.getShape().drop_back(extents.size()));
+static Sizes withLastAxes(RankedTensorType type, const Sizes &extents) {
+  Sizes shape(getExtents(type).drop_back(extents.size()));
   llvm::append_range(shape, extents);
   return shape;
 }
@@ -28,36 +27,38 @@ static SmallVector<int64_t> withLastAxes(RankedTensorType type, Ints extents) {
 FailureOr<TensorTypes> tuff::computeAdaptiveMaxPoolTypes(Operation *op,
                                                          unsigned rank) {
   RankedTensorType input = getTensorType(op->getOperand(0));
-  SmallVector<int64_t> sizes = getListOr(op, "output_size", {});
+  Sizes sizes = *getSizes(op, "output_size");
   if (failed(checkSpatialInput(op, input, rank)) ||
       failed(checkPerAxis(op, "output_size", sizes, rank, 0)))
     return failure();
-  Ints plane = input.getShape().take_back(rank);
-  if (ShapedType::isStaticShape(plane) && llvm::product_of(plane) > INT32_MAX)
+  Sizes plane = getExtents(input).take_back(rank);
+  if (!mayBeAtMost(getVolume(plane), INT32_MAX,
+                   "a channel that i32 indices reach"))
     return op->emitOpError() << "expects a channel of at most " << INT32_MAX
                              << " elements, but got " << input;
 
-  SmallVector<int64_t> shape = withLastAxes(input, sizes);
-  TensorTypes types{input.clone(shape)};
+  Sizes shape = withLastAxes(input, sizes);
+  TensorTypes types{withExtents(input, shape)};
   if (op->getNumResults() == 2)
     types.push_back(withResultElement(op, shape, 1));
   return types;
 }
 
 /// Returns the length of the longest adaptive window.
-static int64_t getLongestWindow(int64_t inputs, int64_t outputs) {
-  return llvm::divideCeilSigned(inputs + outputs - std::gcd(inputs, outputs),
-                                outputs);
+static Extent getLongestWindow(const Extent &inputs, const Extent &outputs) {
+  int64_t common =
+      std::gcd(inputs.getKnownDivisor(), outputs.getKnownDivisor());
+  return ceilDiv(inputs + outputs - common, outputs);
 }
 
 /// Lays the adaptive windows of the last axes side by side, the short ones
 /// repeating their last element: 5 inputs to 3 outputs give 011 123 344.
-static Tensor spreadWindows(Tensor x, Ints sizes) {
+static Tensor spreadWindows(Tensor x, const Sizes &sizes) {
   const TensorBuilder b = x.builder();
   for (auto [axis, outputs] : llvm::enumerate(sizes)) {
     int64_t dim = x.rank() - sizes.size() + axis;
-    int64_t inputs = x.size(dim);
-    if (inputs % outputs == 0)
+    Extent inputs = x.size(dim);
+    if (inputs.isStatic() && outputs.isStatic() && mod(inputs, outputs) == 0)
       continue;
     Type index = b.indexType((inputs + 1) * outputs);
     Tensor start = b.iota({outputs, 1}, 0, index) * inputs;
@@ -68,18 +69,58 @@ static Tensor spreadWindows(Tensor x, Ints sizes) {
   return x;
 }
 
+/// Where the windows' lengths are not static, each becomes a row to reduce.
+/// `x` is `[planes, spatial...]`.
+static Tensor getWindowRows(const Tensor &x, const Sizes &sizes) {
+  Sizes shape{x.size(0)};
+  SmallVector<int64_t> order{0}, taps;
+  for (auto [inputs, outputs] :
+       llvm::zip_equal(x.shape().drop_front(), sizes)) {
+    order.push_back(std::ssize(shape));
+    taps.push_back(std::ssize(shape) + 1);
+    shape.append({outputs, getLongestWindow(inputs, outputs)});
+  }
+  order.append(taps);
+  return spreadWindows(x, sizes).reshape(shape).permute(order).flatten(
+      std::ssize(sizes) + 1);
+}
+
+static Tensors reduceWindowRows(const Tensor &x, const Sizes &sizes,
+                                bool needsIndices) {
+  const TensorBuilder &b = x.builder();
+  Tensor planes = x.flatten(0, -std::ssize(sizes) - 1);
+  Tensor rows = getWindowRows(planes, sizes);
+  Tensor largest = rows.amax(-1, Keep);
+  if (!needsIndices)
+    return {largest};
+  Sizes plane = planes.shape();
+  plane.front() = 1;
+  Tensor origins =
+      getWindowRows(b.arange(getVolume(plane), b.i32()).reshape(plane), sizes);
+  // As in max pooling, the last NaN wins, or else the first of the largest.
+  Tensor lastNan = where(rows != rows, origins, -1).amax(-1, Keep);
+  Tensor first = where(rows == largest, origins, INT32_MAX).amin(-1, Keep);
+  return {largest, where(lastNan >= 0, lastNan, first)};
+}
+
 Decomposition tuff::decomposeAdaptiveMaxPool(OpBuilder &builder, Operation *op,
                                              unsigned rank) {
   TensorBuilder b(builder, op->getLoc());
   Tensor x = b(op->getOperand(0));
   RankedTensorType type = getTensorType(op->getResult(0));
-  if (type.getNumElements() == 0)
+  if (getVolume(type) == 0)
     return replaceResults(
-        op, Tensors(op->getNumResults(), b.full(type.getShape(), 0, b.i32())));
+        op, Tensors(op->getNumResults(), b.full(getExtents(type), 0, b.i32())));
 
-  Ints extents = x.shape().take_back(rank);
-  Ints sizes = type.getShape().take_back(rank);
-  SmallVector<int64_t> kernel;
+  Sizes extents = x.shape().take_back(rank);
+  Sizes sizes = getExtents(type).take_back(rank);
+  if (!isStatic(extents) || !isStatic(sizes)) {
+    Tensors results = reduceWindowRows(x, sizes, op->getNumResults() == 2);
+    for (Tensor &result : results)
+      result = result.reshape(getExtents(type));
+    return replaceResults(op, results);
+  }
+  Sizes kernel;
   for (auto [inputs, outputs] : llvm::zip_equal(extents, sizes))
     kernel.push_back(getLongestWindow(inputs, outputs));
   Tensor windows = spreadWindows(x, sizes);
@@ -88,12 +129,12 @@ Decomposition tuff::decomposeAdaptiveMaxPool(OpBuilder &builder, Operation *op,
     return replaceResults(op, {windows.apply(pool, {{"kernel_size", kernel}})});
 
   Tensor origins = spreadWindows(
-      b.arange(llvm::product_of(extents), b.i32()).reshape(extents), sizes);
+      b.arange(getVolume(extents), b.i32()).reshape(extents), sizes);
   Tensors pooled =
       b.callMany(pool + "_with_indices", {windows}, {{"kernel_size", kernel}},
                  {type, b.indexType(origins.numel())});
   Tensor indices = origins.flatten().indexSelect(0, pooled[1].flatten());
-  return replaceResults(op, {pooled[0], indices.reshape(type.getShape())});
+  return replaceResults(op, {pooled[0], indices.reshape(getExtents(type))});
 }
 
 /// Scatters `values` into the zeroed channels of the result of `op`.
@@ -101,7 +142,7 @@ static Decomposition scatterIntoChannels(Operation *op, unsigned rank,
                                          const Tensor &values,
                                          const Tensor &indices,
                                          StringRef reduce) {
-  Ints shape = getTensorType(op->getResult(0)).getShape();
+  Sizes shape = getExtents(op->getResult(0));
   int64_t first = shape.size() - rank;
   Tensor zeros = values.builder().full(shape, 0, values.elementType());
   return replaceResults(op, {zeros.flatten(first)
@@ -114,13 +155,13 @@ FailureOr<TensorTypes>
 tuff::computeAdaptiveMaxPoolBackwardTypes(Operation *op, unsigned rank) {
   Value gradient = op->getOperand(0);
   RankedTensorType input = getTensorType(op->getOperand(1));
-  SmallVector<int64_t> anySize(rank, ShapedType::kDynamic);
+  Sizes anySize(rank, Extent::unknown());
   if (failed(checkSameElementType(op, op->getOperands().take_front(2))) ||
       failed(checkSpatialInput(op, input, rank)) ||
       failed(checkShape(op, "grad_output", gradient,
                         withLastAxes(input, anySize))) ||
-      failed(checkShape(op, "indices", op->getOperand(2),
-                        getTensorType(gradient).getShape())))
+      failed(
+          checkShape(op, "indices", op->getOperand(2), getExtents(gradient))))
     return failure();
   return TensorTypes{input};
 }
@@ -134,25 +175,26 @@ Decomposition tuff::decomposeAdaptiveMaxPoolBackward(OpBuilder &builder,
 }
 
 /// Returns the unpooled extent along `axis`, given the pooled one.
-static FailureOr<int64_t> getUnpooledExtent(Operation *op, const Window &window,
-                                            unsigned axis, int64_t extent,
-                                            std::optional<int64_t> wanted) {
-  if (ShapedType::isDynamic(extent))
-    return wanted.value_or(extent);
+static FailureOr<Extent>
+getUnpooledExtent(Operation *op, const Window &window, unsigned axis,
+                  const Extent &extent, const std::optional<Extent> &wanted) {
   int64_t stride = window.stride[axis];
-  std::optional<int64_t> usual = llvm::checkedMulAdd(
-      extent - 1, stride, window.kernel[axis] - 2 * window.padding[axis]);
-  if (!usual)
+  Extent usual =
+      (extent - 1) * stride + (window.kernel[axis] - 2 * window.padding[axis]);
+  if (hasOverflowed((extent - 1) * stride) || hasOverflowed(usual))
     return op->emitOpError()
            << "has an output extent that overflows along spatial axis " << axis;
-  if (wanted && (*usual <= *wanted - stride || *usual >= *wanted + stride))
+  StringRef rule = "output_size less than stride away from the usual extent";
+  if (wanted && (!mayBeAtMost(*wanted - stride + 1, usual, rule) ||
+                 !mayBeAtMost(usual, *wanted + stride - 1, rule)))
     return op->emitOpError()
            << "expects output_size less than stride (" << stride
-           << ") away from " << *usual << ", but got " << *wanted;
-  if (!wanted && *usual < 1)
+           << ") away from " << usual << ", but got " << *wanted;
+  if (!wanted &&
+      !mayBeAtMost(1, usual, "an output along spatial axis " + Twine(axis)))
     return op->emitOpError() << "leaves no output along spatial axis " << axis
-                             << ": its extent would be " << *usual;
-  return wanted.value_or(*usual);
+                             << ": its extent would be " << usual;
+  return wanted.value_or(usual);
 }
 
 FailureOr<TensorTypes> tuff::computeMaxUnpoolTypes(Operation *op,
@@ -160,25 +202,25 @@ FailureOr<TensorTypes> tuff::computeMaxUnpoolTypes(Operation *op,
   RankedTensorType input = getTensorType(op->getOperand(0));
   SmallVector<int64_t> kernel = getListOr(op, "kernel_size", {});
   Window window = readWindow(op, kernel, /*defaultStride=*/kernel);
-  auto sizes = op->getAttrOfType<DenseI64ArrayAttr>("output_size");
+  std::optional<Sizes> sizes = getSizes(op, "output_size");
   if (failed(checkSpatialInput(op, input, rank)) ||
-      failed(checkShape(op, "indices", op->getOperand(1), input.getShape())) ||
+      failed(checkShape(op, "indices", op->getOperand(1), getExtents(input))) ||
       failed(checkPerAxis(op, "kernel_size", kernel, rank, 1)) ||
       failed(checkWindow(op, window)) ||
-      (sizes && failed(checkPerAxis(op, "output_size", sizes, rank, 1))))
+      (sizes && failed(checkPerAxis(op, "output_size", *sizes, rank, 1))))
     return failure();
 
-  SmallVector<int64_t> shape(input.getShape().drop_back(rank));
+  Sizes shape(getExtents(input).drop_back(rank));
   for (auto [axis, extent] :
-       llvm::enumerate(input.getShape().take_back(rank))) {
-    FailureOr<int64_t> output =
+       llvm::enumerate(getExtents(input).take_back(rank))) {
+    FailureOr<Extent> output =
         getUnpooledExtent(op, window, axis, extent,
-                          sizes ? std::optional(sizes[axis]) : std::nullopt);
+                          sizes ? std::optional((*sizes)[axis]) : std::nullopt);
     if (failed(output))
       return failure();
     shape.push_back(*output);
   }
-  return TensorTypes{input.clone(shape)};
+  return TensorTypes{withExtents(input, shape)};
 }
 
 Decomposition tuff::decomposeMaxUnpool(OpBuilder &builder, Operation *op,

@@ -23,7 +23,7 @@ using namespace tuff;
 //===----------------------------------------------------------------------===//
 
 template <typename OpTy>
-static ScaleGrid getGrid(OpTy op, Ints shape) {
+static ScaleGrid getGrid(OpTy op, const Sizes &shape) {
   return {shape, op.getAxis(), op.getBlockSize()};
 }
 
@@ -109,7 +109,7 @@ static LogicalResult checkScaleType(OpTy op, Value scale) {
 
 /// Checks the scale and the zero point for values of `shape`.
 template <typename OpTy>
-static LogicalResult checkParameters(OpTy op, Ints shape) {
+static LogicalResult checkParameters(OpTy op, const Sizes &shape) {
   ScaleGrid grid = getGrid(op, shape);
   if (failed(checkScaleType(op, op.getScale())) ||
       failed(grid.checkParameter(op, "scale", op.getScale())))
@@ -132,18 +132,25 @@ static Tensors calibrate(OpTy op, const Tensor &x) {
   if (x.numel() == 0)
     return Tensors(
         2, x.builder().full(grid.getParameterShape(), 0, x.elementType()));
-  if (op.getMethod() == "min_max")
-    return {-grid.amax(-x), grid.amax(x)};
-  Tensor mean = grid.mean(x.abs());
-  return {-mean, mean};
+  Tensors range;
+  if (op.getMethod() == "min_max") {
+    range = {-grid.amax(-x), grid.amax(x)};
+  } else {
+    Tensor mean = grid.mean(x.abs());
+    range = {-mean, mean};
+  }
+  if (!x.numel().isStatic())
+    for (Tensor &end : range)
+      end = where(x.builder().isZero(x.numel()), 0, end);
+  return range;
 }
 
 FailureOr<TensorTypes> CalibrateOp::computeResultTypes() {
   if (failed(checkGrid(*this)))
     return failure();
-  ScaleGrid grid = getGrid(*this, getInput().getType().getShape());
-  return TensorTypes(2, RankedTensorType::get(grid.getParameterShape(),
-                                              Float32Type::get(getContext())));
+  ScaleGrid grid = getGrid(*this, getExtents(getInput()));
+  return TensorTypes(2, makeTensorType(grid.getParameterShape(),
+                                       Float32Type::get(getContext())));
 }
 
 Decomposition CalibrateOp::decompose(OpBuilder &builder) {
@@ -156,7 +163,8 @@ Decomposition CalibrateOp::decompose(OpBuilder &builder) {
 //===----------------------------------------------------------------------===//
 
 template <typename OpTy>
-static FailureOr<TensorTypes> computeParameterTypes(OpTy op, Ints shape) {
+static FailureOr<TensorTypes> computeParameterTypes(OpTy op,
+                                                    const Sizes &shape) {
   if (failed(checkQuantRange(op)))
     return failure();
   if (!(op.getEps() >= kSmallestNormal && op.getEps() <= FLT_MAX))
@@ -165,8 +173,8 @@ static FailureOr<TensorTypes> computeParameterTypes(OpTy op, Ints shape) {
            << Scalar(op.getEps()).str();
   MLIRContext *context = op.getContext();
   return TensorTypes{
-      RankedTensorType::get(shape, getScaleFormat(op).getStorageType(context)),
-      RankedTensorType::get(shape, IntegerType::get(context, 32))};
+      makeTensorType(shape, getScaleFormat(op).getStorageType(context)),
+      makeTensorType(shape, IntegerType::get(context, 32))};
 }
 
 /// Returns the stored scale and the zero point.
@@ -197,12 +205,12 @@ FailureOr<TensorTypes> ChooseQparamsOp::computeResultTypes() {
   FailureOr<TensorTypes> common = broadcastOperands(*this);
   if (failed(common))
     return failure();
-  return computeParameterTypes(*this, common->front().getShape());
+  return computeParameterTypes(*this, getExtents(common->front()));
 }
 
 Decomposition ChooseQparamsOp::decompose(OpBuilder &builder) {
   TensorBuilder b(builder, getLoc());
-  Ints shape = getScale().getType().getShape();
+  Sizes shape = getExtents(getScale());
   return replaceResults(
       *this, chooseParameters(*this, b(getMin()).cast(b.f32()).expand(shape),
                               b(getMax()).cast(b.f32())));
@@ -211,7 +219,7 @@ Decomposition ChooseQparamsOp::decompose(OpBuilder &builder) {
 FailureOr<TensorTypes> QuantizeScaleOp::computeResultTypes() {
   return TensorTypes{getScale().getType().clone(
                          ::getScaleFormat(*this).getStorageType(getContext())),
-                     RankedTensorType::get({}, Float32Type::get(getContext()))};
+                     makeTensorType({}, Float32Type::get(getContext()))};
 }
 
 Decomposition QuantizeScaleOp::decompose(OpBuilder &builder) {
@@ -230,7 +238,7 @@ Decomposition QuantizeScaleOp::decompose(OpBuilder &builder) {
 FailureOr<TensorTypes> DequantizeScaleOp::computeResultTypes() {
   RankedTensorType block = getBlockScale().getType();
   if (failed(checkScaleType(*this, getBlockScale())) ||
-      failed(ScaleGrid(block.getShape(), std::nullopt, {})
+      failed(ScaleGrid(getExtents(block), std::nullopt, {})
                  .checkParameter(*this, "global_scale", getGlobalScale())))
     return failure();
   return TensorTypes{block.clone(Float32Type::get(getContext()))};
@@ -251,13 +259,12 @@ template <typename OpTy>
 static FailureOr<RankedTensorType> computeCodesType(OpTy op) {
   if (failed(checkGrid(op)) || failed(checkPacking(op)))
     return failure();
-  SmallVector<int64_t> shape(op.getInput().getType().getShape());
+  Sizes shape(getExtents(op.getInput()));
   if (int64_t perWord = getCodesPerWord(op)) {
-    int64_t &extent = shape[normalizeDim(op.getPackedDim(), shape.size())];
-    if (!ShapedType::isDynamic(extent))
-      extent = llvm::divideCeilSigned(extent, perWord);
+    Extent &extent = shape[normalizeDim(op.getPackedDim(), shape.size())];
+    extent = ceilDiv(extent, perWord);
   }
-  return RankedTensorType::get(shape, getCodeType(op));
+  return makeTensorType(shape, getCodeType(op));
 }
 
 /// `zeroPoint` may be absent.
@@ -292,7 +299,7 @@ static Tensor quantize(OpTy op, const Tensor &x, const Tensor &stored,
 FailureOr<TensorTypes> QuantizeOp::computeResultTypes() {
   FailureOr<RankedTensorType> codes = computeCodesType(*this);
   if (failed(codes) || failed(checkQuantRange(*this)) ||
-      failed(checkParameters(*this, getInput().getType().getShape())))
+      failed(checkParameters(*this, getExtents(getInput()))))
     return failure();
   return TensorTypes{*codes};
 }
@@ -307,7 +314,7 @@ FailureOr<TensorTypes> QuantizeDynamicOp::computeResultTypes() {
   FailureOr<RankedTensorType> codes = computeCodesType(*this);
   if (failed(codes))
     return failure();
-  ScaleGrid grid = getGrid(*this, getInput().getType().getShape());
+  ScaleGrid grid = getGrid(*this, getExtents(getInput()));
   FailureOr<TensorTypes> types =
       computeParameterTypes(*this, grid.getParameterShape());
   if (succeeded(types))
@@ -325,16 +332,16 @@ Decomposition QuantizeDynamicOp::decompose(OpBuilder &builder) {
 }
 
 /// Turns `extent`, a count of words, into the count of the codes in them.
-static LogicalResult unpackExtent(DequantizeOp op, int64_t &extent) {
+static LogicalResult unpackExtent(DequantizeOp op, Extent &extent) {
   std::optional<int64_t> size = op.getPackedSize();
   int64_t perWord = getCodesPerWord(op);
-  int64_t most = ShapedType::isDynamic(extent) ? extent : extent * perWord;
+
   if (size &&
       (*size < 0 || !mayEqual(llvm::divideCeilSigned(*size, perWord), extent)))
     return op.emitOpError() << "expects packed_size to end in the last word of "
                             << op.getInput().getType() << ", with " << perWord
                             << " codes in each, but got " << *size;
-  extent = size.value_or(most);
+  extent = size ? *size : extent * perWord;
   return success();
 }
 
@@ -348,7 +355,7 @@ FailureOr<TensorTypes> DequantizeOp::computeResultTypes() {
   if (failed(checkGrid(*this)) || failed(checkPacking(*this)))
     return failure();
 
-  SmallVector<int64_t> shape(input.getShape());
+  Sizes shape(getExtents(input));
   if (getWordBits(*this) != 0) {
     if (failed(unpackExtent(*this,
                             shape[normalizeDim(getPackedDim(), shape.size())])))
@@ -365,7 +372,7 @@ FailureOr<TensorTypes> DequantizeOp::computeResultTypes() {
 Decomposition DequantizeOp::decompose(OpBuilder &builder) {
   TensorBuilder b(builder, getLoc());
   const NarrowFormat &format = NarrowFormat::get(getFormat());
-  Ints shape = getType().getShape();
+  Sizes shape = getExtents(getType());
   Tensor codes = b(getInput());
   if (getWordBits(*this) != 0)
     codes = unpackCodes(codes, getPackedDim(), format.bits,

@@ -7,7 +7,7 @@
 
 #include "tuff/Dialect/Ops/Random.h"
 
-#include "ResultShape.h"
+#include "ShapeRules.h"
 #include "Syntax.h"
 #include "tuff/Dialect/Builder.h"
 
@@ -23,17 +23,16 @@ constexpr int kMaxWordsLog2 = 34, kMaxDrawsLog2 = kMaxWordsLog2 - 2;
 
 static LogicalResult checkWords(Operation *op, StringRef name, Value words,
                                 int64_t count) {
-  if (!words || getTensorType(words).getShape() == Ints(count))
+  if (!words || mayMatch(getExtents(words), count))
     return success();
   return op->emitOpError() << "expects a " << name << " of " << count
                            << " words, but got " << words.getType();
 }
 
-static LogicalResult checkDrawCount(Operation *op, Ints shape, int limitLog2) {
-  double count = 1;
-  for (int64_t extent : shape)
-    count *= ShapedType::isDynamic(extent) ? 1 : static_cast<double>(extent);
-  if (count <= std::ldexp(1, limitLog2))
+static LogicalResult checkDrawCount(Operation *op, const Sizes &shape,
+                                    int limitLog2) {
+  if (mayBeAtMost(getVolume(shape), int64_t{1} << limitLog2,
+                  "at most 2^" + Twine(limitLog2) + " draws"))
     return success();
   return op->emitOpError() << "expects at most 2^" << limitLog2
                            << " draws, but got " << formatShape(shape);
@@ -43,13 +42,11 @@ static LogicalResult checkDrawCount(Operation *op, Ints shape, int limitLog2) {
 static FailureOr<TensorTypes> computeDrawTypes(Operation *op, Value key,
                                                RankedTensorType like = {},
                                                int limitLog2 = kMaxDrawsLog2) {
-  Ints shape = (like ? like : getTensorType(op->getResult(0))).getShape();
+  Sizes shape = getExtents(like ? like : op->getResult(0).getType());
   if (failed(checkWords(op, "key", key, 2)) ||
       failed(checkDrawCount(op, shape, limitLog2)))
     return failure();
-  if (like)
-    return TensorTypes{withResultElement(op, shape)};
-  return takeResultType(op);
+  return TensorTypes{withResultElement(op, shape)};
 }
 
 FailureOr<TensorTypes> RandomBitsOp::computeResultTypes() {
@@ -59,15 +56,14 @@ FailureOr<TensorTypes> RandomBitsOp::computeResultTypes() {
 }
 
 /// `count` tensors of `shape`, of independent random words.
-static Tensors drawWords(const Tensor &key, Ints shape, int64_t count) {
+static Tensors drawWords(const Tensor &key, const Sizes &shape, int64_t count) {
   const TensorBuilder &b = key.builder();
-  auto draw = [&](Ints extents) {
-    return b.call("random_bits", {key}, {},
-                  RankedTensorType::get(extents, b.ui(32)));
+  auto draw = [&](const Sizes &extents) {
+    return b.call("random_bits", {key}, {}, makeTensorType(extents, b.ui(32)));
   };
   if (count == 1)
     return {draw(shape)};
-  Tensor words = draw({ShapedType::getNumElements(shape), count});
+  Tensor words = draw({getVolume(shape), count});
   Tensors columns;
   for (int64_t column = 0; column < count; ++column)
     columns.push_back(words.select(1, column).reshape(shape));
@@ -98,7 +94,7 @@ static Tensor toPositiveFraction(ArrayRef<Tensor> words) {
 
 static Tensor drawFractions(const Tensor &key, RankedTensorType type) {
   return toFraction(
-      drawWords(key, type.getShape(), getWordCount(type.getElementType())));
+      drawWords(key, getExtents(type), getWordCount(type.getElementType())));
 }
 
 FailureOr<TensorTypes> UniformOp::computeResultTypes() {
@@ -143,7 +139,7 @@ FailureOr<TensorTypes> NormalOp::computeResultTypes() {
 /// Box and Muller's transform.
 static Tensor drawNormal(const Tensor &key, RankedTensorType type) {
   int64_t each = getWordCount(type.getElementType());
-  Tensors words = drawWords(key, type.getShape(), 2 * each);
+  Tensors words = drawWords(key, getExtents(type), 2 * each);
   Tensor radius =
       (toPositiveFraction(ArrayRef(words).take_front(each)).log() * -2).sqrt();
   Tensor turn = toFraction(ArrayRef(words).drop_front(each));
@@ -181,7 +177,7 @@ Decomposition RandintOp::decompose(OpBuilder &builder) {
   TensorBuilder b(builder, getLoc());
   uint64_t range = static_cast<uint64_t>(getHigh()) - getLow();
   uint64_t rangeLow = range & UINT32_MAX, rangeHigh = range >> 32;
-  Tensors words = drawWords(b(getKey()), getType().getShape(), 2);
+  Tensors words = drawWords(b(getKey()), getExtents(getType()), 2);
   Tensor upper = words[0].cast(b.ui(64)), lower = words[1].cast(b.ui(64));
   Tensor carry = lower * rangeLow >> 32;
   Tensor middle = upper * rangeLow + carry;
@@ -223,11 +219,12 @@ Decomposition DropoutOp::decompose(OpBuilder &builder) {
 }
 
 FailureOr<TensorTypes> CategoricalOp::computeResultTypes() {
-  SmallVector<int64_t> shape(getInput().getType().getShape());
-  if (shape.empty() || shape.back() == 0 || shape.back() > kMaxClauseValue)
+  Sizes shape(getExtents(getInput()));
+  if (shape.empty() || !mayBeAtMost(1, shape.back(), "at least one class") ||
+      isKnownLess(kMaxClauseValue, shape.back()))
     return emitOpError() << "expects a last axis of 1 to " << kMaxClauseValue
                          << " classes, but got " << getInput().getType();
-  SmallVector<int64_t> draws(shape);
+  Sizes draws(shape);
   draws.push_back(getNumSamples());
   if (failed(checkRange(*this, "num_samples", getNumSamples(), 0)) ||
       failed(checkWords(*this, "key", getKey(), 2)) ||
@@ -242,13 +239,14 @@ Decomposition CategoricalOp::decompose(OpBuilder &builder) {
   // first to arrive is drawn. Unlike a running sum, this loses no small weight.
   TensorBuilder b(builder, getLoc());
   Tensor weights = b(getInput()).widen();
-  int64_t classes = weights.size(-1), rows = weights.numel() / classes;
+  Extent classes = weights.size(-1),
+         rows = getVolume(weights.shape().drop_back());
   Tensor u = toPositiveFraction(
       drawWords(b(getKey()), {rows, getNumSamples(), classes}, 1));
   Tensor wait = -(-u.minimum(1 - 0x1p-24)).apply("log1p");
   Tensor rates = weights.reshape({rows, 1, classes}).log().cast(b.f32());
   Tensor first = (rates - wait.log()).maxWithIndices(-1).second;
-  return replaceResults(*this, {first.reshape(getType().getShape())});
+  return replaceResults(*this, {first.reshape(getExtents(getType()))});
 }
 
 #define GET_OP_CLASSES

@@ -18,42 +18,42 @@ FailureOr<TensorTypes> FlattenOp::computeResultTypes() {
       failed(checkDim(*this, input, getEndDim(), "end_dim")))
     return failure();
   if (input.getRank() == 0)
-    return TensorTypes{input.clone({1})};
+    return TensorTypes{withExtents(input, {1})};
   int64_t first = normalizeDim(getStartDim(), input.getRank());
   int64_t last = normalizeDim(getEndDim(), input.getRank());
   if (first > last)
     return emitOpError()
            << "expects start_dim no later than end_dim, but got axes " << first
            << " and " << last;
-  SmallVector<int64_t> shape(input.getShape());
-  shape[first] =
-      multiplyExtents(input.getShape().slice(first, last - first + 1));
+  Sizes shape(getExtents(input));
+  shape[first] = getVolume(getExtents(input).slice(first, last - first + 1));
   shape.erase(shape.begin() + first + 1, shape.begin() + last + 1);
-  return TensorTypes{input.clone(shape)};
+  return TensorTypes{withExtents(input, shape)};
 }
 
 FailureOr<TensorTypes> SqueezeOp::computeResultTypes() {
   RankedTensorType input = getInput().getType();
   if (failed(checkDims(*this, input, getDim())))
     return failure();
-  SmallVector<int64_t> axes = getReducedAxes(input.getRank(), getDim()), shape;
+  SmallVector<int64_t> axes = getReducedAxes(input.getRank(), getDim());
+  Sizes shape;
   for (int64_t axis = 0; axis < input.getRank(); ++axis)
-    if (input.getDimSize(axis) != 1 || !llvm::is_contained(axes, axis))
-      shape.push_back(input.getDimSize(axis));
-  return TensorTypes{input.clone(shape)};
+    if (getExtent(input, axis) != 1 || !llvm::is_contained(axes, axis))
+      shape.push_back(getExtent(input, axis));
+  return TensorTypes{withExtents(input, shape)};
 }
 
 /// Returns the type of the first operand with `extent` as a new axis `dim`.
 static FailureOr<TensorTypes> insertAxis(Operation *op, int64_t dim,
-                                         int64_t extent) {
+                                         const Extent &extent) {
   RankedTensorType input = getTensorType(op->getOperand(0));
   int64_t rank = input.getRank() + 1;
   if (dim < -rank || dim >= rank)
     return op->emitOpError() << "expects dim in [" << -rank << ", " << rank
                              << ") for " << input << ", but got " << dim;
-  SmallVector<int64_t> shape(input.getShape());
+  Sizes shape(getExtents(input));
   shape.insert(shape.begin() + normalizeDim(dim, rank), extent);
-  return TensorTypes{input.clone(shape)};
+  return TensorTypes{withExtents(input, shape)};
 }
 
 FailureOr<TensorTypes> UnsqueezeOp::computeResultTypes() {
@@ -66,8 +66,7 @@ FailureOr<TensorTypes> StackOp::computeResultTypes() {
   if (failed(checkSameElementType(*this, getTensors())))
     return failure();
   for (Value tensor : getTensors())
-    if (failed(checkShape(*this, "tensors", tensor,
-                          getTensorType(getOperand(0)).getShape())))
+    if (failed(checkShape(*this, "tensors", tensor, getExtents(getOperand(0)))))
       return failure();
   return insertAxis(*this, getDim(), getNumOperands());
 }
@@ -83,11 +82,11 @@ FailureOr<TensorTypes> TransposeOp::computeResultTypes() {
   if (failed(checkDim(*this, input, getDim0(), "dim0")) ||
       failed(checkDim(*this, input, getDim1(), "dim1")))
     return failure();
-  SmallVector<int64_t> shape(input.getShape());
+  Sizes shape(getExtents(input));
   if (!shape.empty())
     std::swap(shape[normalizeDim(getDim0(), input.getRank())],
               shape[normalizeDim(getDim1(), input.getRank())]);
-  return TensorTypes{input.clone(shape)};
+  return TensorTypes{withExtents(input, shape)};
 }
 
 Decomposition TransposeOp::decompose(OpBuilder &builder) {
@@ -118,9 +117,9 @@ FailureOr<TensorTypes> MovedimOp::computeResultTypes() {
   if (failed(checkDims(*this, input, getSource(), "source")) ||
       failed(checkDims(*this, input, getDestination(), "destination")))
     return failure();
-  return TensorTypes{
-      input.clone(llvm::map_to_vector(getPermutation(*this), [&](int64_t axis) {
-        return input.getDimSize(axis);
+  return TensorTypes{withExtents(
+      input, llvm::map_to_vector(getPermutation(*this), [&](int64_t axis) {
+        return getExtent(input, axis);
       }))};
 }
 
@@ -154,14 +153,14 @@ FailureOr<TensorTypes> RollOp::computeResultTypes() {
 }
 
 static Tensor roll(const Tensor &x, int64_t shift, int64_t dim) {
-  int64_t extent = x.size(dim);
-  if (extent < 2)
+  Extent extent = x.size(dim);
+  if (isKnownLess(extent, 2))
     return x;
-  int64_t moved = llvm::mod(shift, extent);
-  if (moved > kMaxClauseValue)
+  Extent moved = mod(std::max(shift, -INT64_MAX), extent);
+  if (isKnownLess(kMaxClauseValue, moved))
     return cat({x.slice(dim, -moved, extent), x.slice(dim, 0, -moved)}, dim);
   // Unlike a join, padding reads each element once however many axes roll.
-  SmallVector<int64_t> amounts(2 * (x.rank() - 1 - x.axis(dim)), 0);
+  Sizes amounts(2 * (x.rank() - 1 - x.axis(dim)), 0);
   amounts.append({moved, 0});
   return x.pad(amounts, "circular").narrow(dim, 0, extent);
 }
@@ -183,23 +182,23 @@ FailureOr<TensorTypes> RepeatOp::computeResultTypes() {
   for (int64_t times : getRepeats())
     if (failed(checkRange(*this, "repeats", times, 0)))
       return failure();
-  SmallVector<int64_t> shape(getRepeats());
+  Sizes shape(getRepeats());
   for (auto [total, extent] :
-       llvm::zip(llvm::reverse(shape), llvm::reverse(input.getShape())))
-    total = multiplyExtents({total, extent});
-  return TensorTypes{input.clone(shape)};
+       llvm::zip(llvm::reverse(shape), llvm::reverse(getExtents(input))))
+    total = total * extent;
+  return TensorTypes{withExtents(input, shape)};
 }
 
 Decomposition RepeatOp::decompose(OpBuilder &builder) {
   Tensor x = TensorBuilder(builder, getLoc())(getInput());
-  SmallVector<int64_t> shape(getRepeats().size() - x.rank(), 1);
+  Sizes shape(getRepeats().size() - x.rank(), 1);
   llvm::append_range(shape, x.shape());
   // Seen as [before the axis, copies, the rest], any rank needs only three.
   for (auto [axis, times] : llvm::enumerate(getRepeats())) {
     if (times == 1)
       continue;
-    int64_t outer = multiplyExtents(Ints(shape).take_front(axis));
-    int64_t inner = multiplyExtents(Ints(shape).drop_front(axis));
+    Extent outer = getVolume(shape.take_front(axis));
+    Extent inner = getVolume(shape.drop_front(axis));
     x = x.reshape({outer, 1, inner}).expand({outer, times, inner});
     shape[axis] *= times;
   }
@@ -207,13 +206,14 @@ Decomposition RepeatOp::decompose(OpBuilder &builder) {
 }
 
 /// Returns the type of the first operand with each of `lengths` along `dim`.
-static TensorTypes getPieceTypes(Operation *op, int64_t dim, Ints lengths) {
+static TensorTypes getPieceTypes(Operation *op, int64_t dim,
+                                 const Sizes &lengths) {
   RankedTensorType input = getTensorType(op->getOperand(0));
-  SmallVector<int64_t> shape(input.getShape());
+  Sizes shape(getExtents(input));
   TensorTypes types;
-  for (int64_t length : lengths) {
+  for (const Extent &length : lengths) {
     shape[normalizeDim(dim, input.getRank())] = length;
-    types.push_back(input.clone(shape));
+    types.push_back(withExtents(input, shape));
   }
   return types;
 }
@@ -222,11 +222,11 @@ FailureOr<TensorTypes> NarrowOp::computeResultTypes() {
   RankedTensorType input = getInput().getType();
   if (failed(checkAxis(*this, input, getDim())))
     return failure();
-  int64_t extent = getExtent(input, getDim()), start = getStart();
-  if (getLength() < 0 ||
-      (ShapedType::isStatic(extent) &&
-       (start < -extent ||
-        getLength() > (start < 0 ? -start : extent - start))))
+  Extent extent = getExtent(input, getDim());
+  int64_t start = std::max(getStart(), -INT64_MAX);
+  if (getLength() < 0 || (start < 0 && getLength() > -start) ||
+      !mayBeAtMost(start < 0 ? Extent(-start) : Extent(start) + getLength(),
+                   extent, "a range within the axis"))
     return emitOpError() << "expects a range within dim " << getDim() << " of "
                          << input << ", but got start " << start
                          << " and length " << getLength();
@@ -238,47 +238,44 @@ Decomposition NarrowOp::decompose(OpBuilder &builder) {
   return replaceResults(*this, x.narrow(getDim(), getStart(), getLength()));
 }
 
-/// Checks the axis of a split, and returns its extent.
-static FailureOr<int64_t> getSplitExtent(Operation *op, int64_t dim) {
-  RankedTensorType input = getTensorType(op->getOperand(0));
-  if (failed(checkAxis(op, input, dim)))
-    return failure();
-  if (ShapedType::isDynamic(getExtent(input, dim)))
-    return op->emitOpError() << "expects a known extent along dim " << dim
-                             << ", but got " << input;
-  return getExtent(input, dim);
-}
-
-/// Returns the types of `count` pieces of `length` but for the last.
+/// Returns the types of the pieces of `length`, of which the last may be short.
+/// An empty axis has `countIfEmpty`, and a `?` as many as `op` has results.
 static FailureOr<TensorTypes> splitEvenly(Operation *op, int64_t dim,
-                                          int64_t extent, int64_t length,
-                                          int64_t count) {
+                                          const Extent &length,
+                                          int64_t countIfEmpty) {
+  Extent extent = getExtent(op->getOperand(0), dim);
+  int64_t count = std::max<int64_t>(op->getNumResults(), 1);
+  if (extent.isStatic())
+    count = extent == 0 ? countIfEmpty : ceilDiv(extent, length).getStatic();
   if (count > kMaxPieces)
     return op->emitOpError()
            << "expects at most " << kMaxPieces << " pieces, but got " << count;
-  SmallVector<int64_t> lengths(count, length);
+  Sizes lengths(count, length);
   lengths.back() = extent - (count - 1) * length;
+  Extent least = count == countIfEmpty ? min(extent, 1) : 1;
+  std::string rule =
+      "an extent that makes " + std::to_string(count) + " pieces";
+  if (!mayBeAtMost(least, lengths.back(), rule) ||
+      !mayBeAtMost(lengths.back(), length, rule))
+    return op->emitOpError() << "expects " << rule << ", but got " << extent;
   return getPieceTypes(op, dim, lengths);
 }
 
 FailureOr<TensorTypes> ChunkOp::computeResultTypes() {
-  FailureOr<int64_t> extent = getSplitExtent(*this, getDim());
-  if (failed(extent) || failed(checkRange(*this, "chunks", getChunks(), 1)))
+  if (failed(checkAxis(*this, getInput().getType(), getDim())) ||
+      failed(checkRange(*this, "chunks", getChunks(), 1)))
     return failure();
-  int64_t length = llvm::divideCeilSigned(*extent, getChunks());
-  return splitEvenly(*this, getDim(), *extent, length,
-                     length == 0 ? getChunks()
-                                 : llvm::divideCeilSigned(*extent, length));
+  return splitEvenly(*this, getDim(),
+                     ceilDiv(getExtent(getInput(), getDim()), getChunks()),
+                     getChunks());
 }
 
 FailureOr<TensorTypes> SplitOp::computeResultTypes() {
-  FailureOr<int64_t> extent = getSplitExtent(*this, getDim());
-  if (failed(extent) || failed(checkRange(*this, "split_size", getSplitSize(),
-                                          *extent == 0 ? 0 : 1)))
+  if (failed(checkAxis(*this, getInput().getType(), getDim())) ||
+      failed(checkRange(*this, "split_size", getSplitSize(),
+                        getExtent(getInput(), getDim()) == 0 ? 0 : 1)))
     return failure();
-  return splitEvenly(
-      *this, getDim(), *extent, getSplitSize(),
-      *extent == 0 ? 1 : llvm::divideCeilSigned(*extent, getSplitSize()));
+  return splitEvenly(*this, getDim(), getSplitSize(), 1);
 }
 
 FailureOr<TensorTypes> SplitWithSizesOp::computeResultTypes() {
@@ -300,9 +297,9 @@ static Decomposition decomposeSplit(Operation *op, OpBuilder &builder,
                                     int64_t dim) {
   Tensor x = TensorBuilder(builder, op->getLoc())(op->getOperand(0));
   Tensors pieces;
-  int64_t start = 0;
+  Extent start = 0;
   for (Value result : op->getResults()) {
-    int64_t length = getExtent(getTensorType(result), dim);
+    Extent length = getExtent(getTensorType(result), dim);
     pieces.push_back(x.narrow(dim, start, length));
     start += length;
   }
@@ -322,7 +319,8 @@ Decomposition SliceFillOp::decompose(OpBuilder &builder) {
   Tensor x = b(getInput());
   TensorTypes slice =
       *computeSliceTypes(*this, getStart(), getEnd(), getStep());
-  Tensor values = b.full(slice.front().getShape(), getValue(), x.elementType());
+  Tensor values =
+      b.full(getExtents(slice.front()), getValue(), x.elementType());
   return replaceResults(
       *this, x.sliceAssignAxes(values, getStart(), getEnd(), getStep()));
 }
@@ -339,10 +337,10 @@ static FailureOr<TensorTypes> computeTriangleTypes(Operation *op) {
 /// number of that sign.
 static Tensor getDistanceAbove(const Tensor &x, int64_t diagonal) {
   const TensorBuilder &b = x.builder();
-  int64_t rows = x.size(-2), columns = x.size(-1);
+  Extent rows = x.size(-2), columns = x.size(-1);
   Type type = b.indexType(rows + columns);
   return b.arange(columns, type) - b.iota({rows, 1}, 0, type) -
-         std::clamp(diagonal, -rows, columns);
+         clampDiagonal(diagonal, rows, columns);
 }
 
 Decomposition TrilOp::decompose(OpBuilder &builder) {

@@ -27,26 +27,27 @@ FailureOr<TensorTypes> GridSampleOp::computeResultTypes() {
            << R"(expects input of rank 4 for mode "bicubic", but got )"
            << input;
 
-  SmallVector<int64_t> shape(input.getRank(), ShapedType::kDynamic);
-  shape.front() = input.getDimSize(0);
+  Sizes shape(input.getRank(), Extent::unknown());
+  shape.front() = getExtent(input, 0);
   shape.back() = input.getRank() - 2;
   if (failed(checkSpatialInput(*this, input, input.getRank() - 2)) ||
       failed(checkShape(*this, "grid", getGrid(), shape)))
     return failure();
-  shape.assign(input.getShape().take_front(2));
-  llvm::append_range(shape,
-                     getGrid().getType().getShape().drop_front().drop_back());
-  return TensorTypes{input.clone(shape)};
+  shape.assign(getExtents(input).take_front(2));
+  llvm::append_range(shape, getExtents(getGrid()).drop_front().drop_back());
+  return TensorTypes{withExtents(input, shape)};
 }
 
 /// Brings `coordinate` into an axis of `extent`, unless the padding is zeros.
-static Tensor applyPadding(GridSampleOp op, Tensor coordinate, int64_t extent) {
+static Tensor applyPadding(GridSampleOp op, Tensor coordinate,
+                           const Extent &extent) {
   if (op.getPaddingMode() == "zeros")
     return coordinate;
-  if (op.getPaddingMode() == "reflection" && extent > 1) {
+  if (op.getPaddingMode() == "reflection" && extent != 1) {
     // The mirrors stand at the outer pixels' centres, or at their outer edges.
     double low = op.getAlignCorners() ? 0 : -0.5;
-    double period = 2 * (static_cast<double>(extent - 1) - 2 * low);
+    Extent period =
+        op.getAlignCorners() ? max(2 * (extent - 1), 1) : 2 * extent;
     Tensor phase = (coordinate - low).abs() % period;
     coordinate = phase.minimum(period - phase) + low;
   }
@@ -55,11 +56,11 @@ static Tensor applyPadding(GridSampleOp op, Tensor coordinate, int64_t extent) {
 
 /// Returns the coordinate in pixels that the grid's `value` names.
 static Tensor getCoordinate(GridSampleOp op, const Tensor &value,
-                            int64_t extent) {
+                            const Extent &extent) {
   Tensor shifted = where(value == value, value, -1) + 1;
-  auto length = static_cast<double>(extent);
-  Tensor coordinate = op.getAlignCorners() ? shifted * ((length - 1) / 2)
-                                           : shifted * (length / 2) - 0.5;
+  Tensor coordinate = op.getAlignCorners()
+                          ? shifted * shifted.ratioLike(extent - 1, 2)
+                          : shifted * shifted.ratioLike(extent, 2) - 0.5;
   return op.getPaddingMode() == "reflection"
              ? coordinate
              : limitCoordinate(coordinate, extent);
@@ -68,8 +69,8 @@ static Tensor getCoordinate(GridSampleOp op, const Tensor &value,
 /// Returns the taps' whole coordinates along `axis`, and their weights, which
 /// are absent if each sample is one pixel.
 static Tensor::Pair getTaps(GridSampleOp op, const Tensor &grid, int64_t axis) {
-  int64_t rank = grid.size(-1);
-  int64_t extent = op.getInput().getType().getDimSize(2 + axis);
+  int64_t rank = op.getInput().getType().getRank() - 2;
+  Extent extent = getExtent(op.getInput(), 2 + axis);
   Tensor coordinate =
       getCoordinate(op, grid.select(-1, rank - 1 - axis), extent);
   // Unlike the other modes, this one pads each tap rather than the coordinate.
@@ -91,7 +92,7 @@ Decomposition GridSampleOp::decompose(OpBuilder &builder) {
 
   Tensors positions;
   Tensor weight;
-  for (int64_t axis = 0; axis < grid.size(-1); ++axis) {
+  for (int64_t axis = 0; axis < x.rank() - 2; ++axis) {
     auto [position, share] = getTaps(*this, grid, axis);
     positions.push_back(position);
     weight = weight.isPresent() ? weight * share : share;
@@ -99,39 +100,39 @@ Decomposition GridSampleOp::decompose(OpBuilder &builder) {
   Tensor y = Pixels(positions, x.shape().drop_front(2)).read(x.flatten(2));
   if (weight.isPresent())
     y = (y * weight).sum(2);
-  return replaceResults(*this, {y.reshape(getType().getShape())});
+  return replaceResults(*this, {y.reshape(getExtents(getType()))});
 }
 
 FailureOr<TensorTypes> AffineGridOp::computeResultTypes() {
-  Ints size = getSize();
+  Sizes size = getSize();
   if (size.size() != 4 && size.size() != 5)
     return emitOpError() << "expects size to have 4 or 5 entries, but got "
                          << size.size();
-  for (int64_t extent : size)
+  for (const Extent &extent : size)
     if (failed(checkRange(*this, "size", extent, 0)))
       return failure();
   int64_t rank = std::ssize(size) - 2;
   if (failed(checkShape(*this, "theta", getTheta(),
                         {size.front(), rank, rank + 1})))
     return failure();
-  SmallVector<int64_t> shape{size.front()};
+  Sizes shape{size.front()};
   llvm::append_range(shape, size.drop_front(2));
   shape.push_back(rank);
-  return TensorTypes{getTheta().getType().clone(shape)};
+  return TensorTypes{withExtents(getTheta().getType(), shape)};
 }
 
 Decomposition AffineGridOp::decompose(OpBuilder &builder) {
   TensorBuilder b(builder, getLoc());
-  Ints shape = getType().getShape();
-  int64_t rank = shape.back();
+  Sizes shape = getExtents(getType());
+  int64_t rank = std::ssize(shape) - 2;
   Tensor theta = b(getTheta()).widen();
   for (int64_t axis = 0; axis < rank; ++axis)
     theta = theta.unsqueeze(1);
 
   Tensor grid = theta.select(-1, rank);
   for (int64_t column = 0; column < rank; ++column) {
-    int64_t extent = shape[rank - column];
-    int64_t length = std::max<int64_t>(extent - getAlignCorners(), 1);
+    Extent extent = shape[rank - column];
+    Extent length = max(extent - getAlignCorners(), 1);
     Tensor pixel = b.iota(shape, rank - column, theta.elementType());
     grid =
         grid + theta.select(-1, column) * ((2 * pixel - (extent - 1)) / length);

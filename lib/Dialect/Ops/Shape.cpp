@@ -5,6 +5,7 @@
 #include "Axes.h"
 #include "ShapeRules.h"
 #include "Syntax.h"
+#include "tuff/Dialect/Builder.h"
 
 using namespace mlir;
 using namespace tuff;
@@ -21,25 +22,42 @@ FailureOr<TensorTypes> IotaOp::computeResultTypes() {
   return TensorTypes{getType()};
 }
 
+FailureOr<TensorTypes> ExtentOp::computeResultTypes() {
+  if (getValue().size() != 1)
+    return emitOpError() << "expects one value, but got "
+                         << formatShape(getValue());
+  return TensorTypes{withResultElement(*this, {})};
+}
+
+FailureOr<TensorTypes> SizeOp::computeResultTypes() {
+  if (failed(checkAxis(*this, getInput().getType(), getDim())))
+    return failure();
+  return TensorTypes{withResultElement(*this, {})};
+}
+
+Decomposition SizeOp::decompose(OpBuilder &builder) {
+  TensorBuilder b(builder, getLoc());
+  return replaceResults(*this, b.extent(getExtent(getInput(), getDim()),
+                                        getType().getElementType()));
+}
+
 FailureOr<TensorTypes> BitcastOp::computeResultTypes() {
   RankedTensorType input = getInput().getType();
   if (input.getElementTypeBitWidth() != getType().getElementTypeBitWidth())
     return emitOpError() << "expects element types of one width, but got "
                          << input.getElementType() << " and "
                          << getType().getElementType();
-  return TensorTypes{withResultElement(*this, input.getShape())};
+  return TensorTypes{withResultElement(*this, getExtents(input))};
 }
 
 FailureOr<TensorTypes> ReshapeOp::computeResultTypes() {
   RankedTensorType input = getInput().getType();
   RankedTensorType result = getType();
-  if (input.hasStaticShape() && result.hasStaticShape() &&
-      input.getNumElements() != result.getNumElements())
-    return emitOpError() << "expects a result with the "
-                         << input.getNumElements() << " elements of " << input
-                         << ", but " << result << " has "
-                         << result.getNumElements();
-  return TensorTypes{input.clone(result.getShape())};
+  if (!mayEqual(getVolume(input), getVolume(result)))
+    return emitOpError() << "expects a result with the " << getVolume(input)
+                         << " elements of " << input << ", but " << result
+                         << " has " << getVolume(result);
+  return TensorTypes{withExtents(input, getExtents(result))};
 }
 
 SmallVector<int64_t> PermuteOp::getAxes() {
@@ -55,25 +73,38 @@ FailureOr<TensorTypes> PermuteOp::computeResultTypes() {
                          << ", but got [" << getDims() << "]";
   if (failed(checkDims(*this, input, getDims(), "dims")))
     return failure();
-  return TensorTypes{input.clone(llvm::map_to_vector(
-      getAxes(), [&](int64_t axis) { return input.getDimSize(axis); }))};
+  return TensorTypes{
+      withExtents(input, llvm::map_to_vector(getAxes(), [&](int64_t axis) {
+                    return getExtent(input, axis);
+                  }))};
 }
 
 FailureOr<TensorTypes> ExpandOp::computeResultTypes() {
   RankedTensorType input = getInput().getType();
-  ArrayRef<int64_t> shape = getType().getShape();
-  if (!broadcastsTo(input.getShape(), shape))
+  Sizes shape = getExtents(getType());
+  if (!broadcastsTo(getExtents(input), shape))
     return emitOpError() << "cannot broadcast " << input << " to the shape "
                          << formatShape(shape);
-  return TensorTypes{input.clone(shape)};
+  return TensorTypes{withExtents(input, shape)};
+}
+
+/// The type of `slice` may spell a count more simply than the clauses can.
+template <typename OpTy>
+static SmallVector<AxisRange> getRangesOf(OpTy op, Value slice) {
+  SmallVector<AxisRange> ranges = getSliceRanges(
+      op.getInput().getType(), op.getStart(), op.getEnd(), op.getStep());
+  for (auto [range, count] : llvm::zip_equal(ranges, getExtents(slice)))
+    if (!count.isUnknown())
+      range.count = count;
+  return ranges;
 }
 
 SmallVector<AxisRange> SliceOp::getRanges() {
-  return getSliceRanges(getInput().getType(), getStart(), getEnd(), getStep());
+  return getRangesOf(*this, getResult());
 }
 
 SmallVector<AxisRange> SliceAssignOp::getRanges() {
-  return getSliceRanges(getInput().getType(), getStart(), getEnd(), getStep());
+  return getRangesOf(*this, getValues());
 }
 
 FailureOr<TensorTypes> SliceOp::computeResultTypes() {
@@ -85,7 +116,7 @@ FailureOr<TensorTypes> SliceAssignOp::computeResultTypes() {
       computeSliceTypes(*this, getStart(), getEnd(), getStep());
   if (failed(slice) || failed(checkSameElementType(*this, getOperands())) ||
       failed(
-          checkShape(*this, "values", getValues(), slice->front().getShape())))
+          checkShape(*this, "values", getValues(), getExtents(slice->front()))))
     return failure();
   return TensorTypes{getInput().getType()};
 }
@@ -102,51 +133,59 @@ FailureOr<TensorTypes> CatOp::computeResultTypes() {
       failed(checkAxis(*this, first, getDim())))
     return failure();
 
-  SmallVector<int64_t> shape(first.getShape());
+  Sizes shape(getExtents(first));
   int64_t axis = getAxis();
-  shape[axis] = ShapedType::kDynamic;
-  int64_t total = 0;
+  shape[axis] = Extent::unknown();
+  Extent total = 0;
   for (Value tensor : getTensors()) {
     RankedTensorType type = getTensorType(tensor);
-    if (!llvm::equal(type.getShape(), shape, mayEqual))
+    if (!mayMatch(getExtents(type), shape))
       return emitOpError() << "expects tensors that differ only along axis "
                            << axis << ", but got " << first << " and " << type;
     // A sum that saturates matches no result type.
-    total = ShapedType::isDynamic(total) || type.isDynamicDim(axis)
-                ? ShapedType::kDynamic
-                : std::min(total + type.getDimSize(axis), INT64_MAX / 2);
+    total += getExtent(type, axis);
   }
   shape[axis] = total;
-  return TensorTypes{first.clone(shape)};
+  return TensorTypes{withExtents(first, shape)};
 }
 
 SmallVector<AxisPadding> PadOp::getPadding() {
   SmallVector<AxisPadding> padding(getInput().getType().getRank());
-  ArrayRef<int64_t> amounts = getPad();
+  ArrayRef<Extent> amounts = getPad();
   for (size_t pair = 0; pair < amounts.size() / 2; ++pair)
     padding.rbegin()[pair] = {amounts[2 * pair], amounts[2 * pair + 1]};
   return padding;
 }
 
-static LogicalResult checkPadding(PadOp op, size_t axis, int64_t extent,
-                                  AxisPadding padding) {
-  auto [least, most] = std::minmax(padding.before, padding.after);
-  auto refuse = [&](StringRef rule) {
-    return op.emitOpError()
-           << "expects " << rule << ", but got " << padding.before << " and "
-           << padding.after << " for axis " << axis << " of "
-           << op.getInput().getType();
+static LogicalResult checkPadding(PadOp op, size_t axis, const Extent &extent,
+                                  const AxisPadding &padding) {
+  Extent least = min(padding.before, padding.after);
+  Extent most = max(padding.before, padding.after);
+  auto refuses = [&](const Extent &value, const Extent &limit, StringRef rule) {
+    if (mayBeAtMost(value, limit, rule))
+      return false;
+    op.emitOpError() << "expects " << rule << ", but got " << padding.before
+                     << " and " << padding.after << " for axis " << axis
+                     << " of " << op.getInput().getType();
+    return true;
   };
   StringRef mode = op.getMode();
-  if (extent + std::min<int64_t>(least, 0) + std::min<int64_t>(most, 0) < 0)
-    return refuse("to crop no more than the extent");
-  if (mode == "reflect" && most > 0 && most >= extent)
-    return refuse("reflected padding below the extent");
-  if (mode == "replicate" && most > 0 && extent == 0)
-    return refuse("no replicated padding of an empty axis");
-  if (mode == "circular" && (least < 0 || most > extent))
-    return refuse("circular padding from 0 to the extent");
-  return success();
+  Extent cropped = -min(padding.before, 0) - min(padding.after, 0);
+  if (cropped != 0 &&
+      refuses(cropped, extent, "to crop no more than the extent"))
+    return failure();
+  StringRef circular = "circular padding from 0 to the extent";
+  if (mode == "circular" && refuses(0, least, circular))
+    return failure();
+  if (mode == "constant" || isKnownAtMost(most, 0))
+    return success();
+  if (mode == "reflect")
+    return failure(refuses(most + min(most, 1), extent,
+                           "reflected padding below the extent"));
+  if (mode == "replicate")
+    return failure(refuses(min(most, 1), extent,
+                           "no replicated padding of an empty axis"));
+  return failure(refuses(most, extent, circular));
 }
 
 FailureOr<TensorTypes> PadOp::computeResultTypes() {
@@ -154,8 +193,8 @@ FailureOr<TensorTypes> PadOp::computeResultTypes() {
   if (getPad().size() % 2 != 0 || std::ssize(getPad()) > 2 * input.getRank())
     return emitOpError()
            << "expects pad to hold at most one pair for each axis of " << input
-           << ", but got [" << getPad() << "]";
-  for (int64_t amount : getPad())
+           << ", but got " << formatShape(getPad());
+  for (const Extent &amount : getPad())
     if (failed(checkRange(*this, "pad", amount, -kMaxClauseValue)))
       return failure();
   if (getMode() != "constant" && getValue().toDouble() != 0)
@@ -164,15 +203,14 @@ FailureOr<TensorTypes> PadOp::computeResultTypes() {
   if (failed(checkFits(*this, "value", getValue(), input.getElementType())))
     return failure();
 
-  SmallVector<int64_t> shape(input.getShape());
+  Sizes shape(getExtents(input));
   for (auto [axis, extent, padding] : llvm::enumerate(shape, getPadding())) {
-    if (ShapedType::isDynamic(extent))
-      continue;
+
     if (failed(checkPadding(*this, axis, extent, padding)))
       return failure();
     extent += padding.before + padding.after;
   }
-  return TensorTypes{input.clone(shape)};
+  return TensorTypes{withExtents(input, shape)};
 }
 
 int64_t UnfoldCopyOp::getAxis() {
@@ -186,17 +224,18 @@ FailureOr<TensorTypes> UnfoldCopyOp::computeResultTypes() {
       failed(checkRange(*this, "step", getStep(), 1)))
     return failure();
 
-  SmallVector<int64_t> shape(input.getShape());
+  Sizes shape(getExtents(input));
   if (shape.empty()) {
     if (getSize() > 1)
       return emitOpError()
              << "expects a size of at most 1 for a scalar, but got "
              << getSize();
-  } else if (int64_t &extent = shape[getAxis()]; ShapedType::isStatic(extent)) {
-    extent = extent < getSize() ? 0 : (extent - getSize()) / getStep() + 1;
+  } else {
+    Extent &extent = shape[getAxis()];
+    extent = max(floorDiv(extent - getSize(), getStep()) + 1, 0);
   }
   shape.push_back(getSize());
-  return TensorTypes{input.clone(shape)};
+  return TensorTypes{withExtents(input, shape)};
 }
 
 Decomposition UnfoldCopyOp::decompose(OpBuilder &builder) {

@@ -29,16 +29,19 @@ static LogicalResult checkLength(Operation *op, StringRef name, int64_t length,
 }
 
 static LogicalResult checkParts(Operation *op, Value real, Value imag) {
-  if (real.getType() == imag.getType())
+  if (getTensorType(real).getElementType() ==
+          getTensorType(imag).getElementType() &&
+      mayMatch(getExtents(real), getExtents(imag)))
     return success();
   return op->emitOpError() << "expects real and imag of one type, but got "
                            << real.getType() << " and " << imag.getType();
 }
 
 /// Cuts `dim`, or pads it with zeros, to `length`.
-static Tensor resize(const Tensor &x, int64_t dim, int64_t length) {
-  if (length <= x.size(dim))
+static Tensor resize(const Tensor &x, int64_t dim, const Extent &length) {
+  if (isKnownAtMost(length, x.size(dim)))
     return x.narrow(dim, 0, length);
+  // A negative amount cuts.
   return x.padDim(dim, 0, length - x.size(dim));
 }
 
@@ -60,17 +63,17 @@ static FailureOr<TensorTypes> computeTransformTypes(OpTy op, RealSide side) {
   if (failed(checkAxis(op, input, op.getDim())))
     return failure();
 
-  SmallVector<int64_t> shape(input.getShape());
-  int64_t &extent = shape[normalizeDim(op.getDim(), input.getRank())];
-  if (op.getN() || !ShapedType::isDynamic(extent)) {
-    int64_t n = op.getN()
-                    ? *op.getN()
-                    : (side == RealSide::Result ? 2 * (extent - 1) : extent);
-    if (failed(checkLength(op, "n", n, 1)))
-      return failure();
-    extent = side == RealSide::Input ? n / 2 + 1 : n;
-  }
-  return TensorTypes(op->getNumResults(), input.clone(shape));
+  Sizes shape(getExtents(input));
+  int64_t axis = normalizeDim(op.getDim(), input.getRank());
+  if (!op.getN())
+    requireStatic(input, axis, "the input, since there is no n,");
+  Extent n = side == RealSide::Result ? 2 * (shape[axis] - 1) : shape[axis];
+  if (op.getN())
+    n = std::max(*op.getN(), -INT64_MAX);
+  if (n.isStatic() && failed(checkLength(op, "n", n.getStatic(), 1)))
+    return failure();
+  shape[axis] = side == RealSide::Input ? floorDiv(n, 2) + 1 : n;
+  return TensorTypes(op->getNumResults(), withExtents(input, shape));
 }
 
 /// Returns the real and imaginary parts of a transform of length `n`.
@@ -97,7 +100,7 @@ static Decomposition decomposeComplex(OpTy op, OpBuilder &builder,
                                       Direction direction) {
   TensorBuilder b(builder, op.getLoc());
   Tensor real = b(op.getReal());
-  int64_t n = op.getN().value_or(real.size(op.getDim()));
+  int64_t n = getExtent(op->getResult(0), op.getDim()).getStatic();
   return replaceResults(op, transform(real, b(op.getImag()), n, op.getDim(),
                                       op.getNorm(), direction));
 }
@@ -146,7 +149,7 @@ FailureOr<TensorTypes> RfftOp::computeResultTypes() {
 
 Decomposition RfftOp::decompose(OpBuilder &builder) {
   Tensor x = TensorBuilder(builder, getLoc())(getInput());
-  int64_t n = getN().value_or(x.size(getDim()));
+  int64_t n = getN() ? *getN() : x.size(getDim()).getStatic();
   return replaceResults(*this,
                         transformReal(x, n, n / 2 + 1, getDim(), getNorm()));
 }
@@ -157,9 +160,10 @@ FailureOr<TensorTypes> IrfftOp::computeResultTypes() {
 
 Decomposition IrfftOp::decompose(OpBuilder &builder) {
   TensorBuilder b(builder, getLoc());
-  return replaceResults(*this, {invertToReal(b(getReal()), b(getImag()),
-                                             b(getResult()).size(getDim()),
-                                             getDim(), getNorm())});
+  return replaceResults(*this,
+                        {invertToReal(b(getReal()), b(getImag()),
+                                      b(getResult()).size(getDim()).getStatic(),
+                                      getDim(), getNorm())});
 }
 
 //===----------------------------------------------------------------------===//
@@ -185,7 +189,7 @@ struct Framing {
                                << "], but got " << windowLength;
     if (!window)
       return success();
-    Ints shape = getTensorType(window).getShape();
+    Sizes shape = getExtents(window);
     if (shape.size() != 1 || !mayEqual(shape[0], windowLength))
       return op->emitOpError() << "expects a window of shape [" << windowLength
                                << "], but got " << formatShape(shape);
@@ -215,21 +219,20 @@ FailureOr<TensorTypes> StftOp::computeResultTypes() {
   if (failed(framing.check(*this)))
     return failure();
 
-  int64_t length = input.getShape().back(), frames = length;
-  if (!ShapedType::isDynamic(length)) {
-    int64_t least = framing.size - 2 * framing.margin;
-    if (framing.margin > 0 && getPadMode() == "reflect")
-      least = framing.margin + 1;
-    else if (framing.margin > 0 && getPadMode() != "constant")
-      least = getPadMode() == "circular" ? framing.margin : 1;
-    if (length < least)
-      return emitOpError() << "expects a signal of at least " << least
-                           << " samples, but got " << length;
-    frames = (length + 2 * framing.margin - framing.size) / framing.hop + 1;
-  }
-  SmallVector<int64_t> shape(input.getShape().drop_back());
+  Extent length = getExtent(input, -1);
+  int64_t least = framing.size - 2 * framing.margin;
+  if (framing.margin > 0 && getPadMode() == "reflect")
+    least = framing.margin + 1;
+  else if (framing.margin > 0 && getPadMode() != "constant")
+    least = getPadMode() == "circular" ? framing.margin : 1;
+  if (!mayBeAtMost(least, length, "a signal that is long enough for a frame"))
+    return emitOpError() << "expects a signal of at least " << least
+                         << " samples, but got " << length;
+  Extent frames =
+      floorDiv(length + 2 * framing.margin - framing.size, framing.hop) + 1;
+  Sizes shape(getExtents(input).drop_back());
   shape.append({getOnesided() ? framing.size / 2 + 1 : framing.size, frames});
-  return TensorTypes(2, input.clone(shape));
+  return TensorTypes(2, withExtents(input, shape));
 }
 
 Decomposition StftOp::decompose(OpBuilder &builder) {
@@ -238,8 +241,9 @@ Decomposition StftOp::decompose(OpBuilder &builder) {
   Tensor x = b(getInput()).widen();
   Tensor frames = x.pad({framing.margin, framing.margin}, getPadMode())
                       .unfold(-1, framing.size, framing.hop);
-  Tensors parts = transformReal(frames * framing.getWindow(x), framing.size,
-                                b(getResultReal()).size(-2), -1, framing.norm);
+  Tensors parts =
+      transformReal(frames * framing.getWindow(x), framing.size,
+                    b(getResultReal()).size(-2).getStatic(), -1, framing.norm);
   return replaceResults(*this, {parts[0].transpose(), parts[1].transpose()});
 }
 
@@ -256,21 +260,21 @@ FailureOr<TensorTypes> IstftOp::computeResultTypes() {
     return emitOpError() << "expects hop_length of at most win_length ("
                          << framing.windowLength << "), but got "
                          << framing.hop;
-  int64_t bins = input.getDimSize(input.getRank() - 2);
-  int64_t frames = input.getShape().back();
-  if (!mayEqual(bins, framing.size / 2 + 1) && bins != framing.size)
+  Extent bins = getExtent(input, input.getRank() - 2);
+  Extent frames = getExtents(input).back();
+  if (bins != framing.size && !mayEqual(bins, framing.size / 2 + 1))
     return emitOpError() << "expects " << framing.size / 2 + 1 << " or "
                          << framing.size << " bins, but got " << bins;
-  if (frames == 0)
+  if (!mayBeAtMost(1, frames, "at least one frame"))
     return emitOpError() << "expects at least one frame, but got " << input;
 
-  SmallVector<int64_t> shape(input.getShape().drop_back(2));
-  if (getLength() || ShapedType::isDynamic(frames))
-    shape.push_back(getLength().value_or(frames));
+  Sizes shape(getExtents(input).drop_back(2));
+  if (getLength())
+    shape.push_back(*getLength());
   else
     shape.push_back(framing.size + framing.hop * (frames - 1) -
                     2 * framing.margin);
-  return TensorTypes{input.clone(shape)};
+  return TensorTypes{withExtents(input, shape)};
 }
 
 /// Adds up `[..., count, size]` frames that start `hop` apart, giving
@@ -278,10 +282,11 @@ FailureOr<TensorTypes> IstftOp::computeResultTypes() {
 /// `hop` samples. Reading the padded rows as one piece shorter than they are
 /// moves row p by p pieces, to where it belongs.
 static Tensor addOverlapping(const Tensor &frames, int64_t hop) {
-  int64_t count = frames.size(-2), size = frames.size(-1);
+  Extent count = frames.size(-2);
+  int64_t size = frames.size(-1).getStatic();
   int64_t pieces = llvm::divideCeilSigned(size, hop);
-  int64_t signals = llvm::product_of(frames.shape().drop_back(2));
-  int64_t length = (count + pieces - 1) * hop;
+  Extent signals = getVolume(frames.shape().drop_back(2));
+  Extent length = (count + pieces - 1) * hop;
   return splitAxis(frames, -1, hop)
       .reshape({signals, count, pieces, hop})
       .transpose(1, 2)
@@ -304,7 +309,7 @@ Decomposition IstftOp::decompose(OpBuilder &builder) {
       addOverlapping(frames * window, framing.hop) /
       addOverlapping(window.square().expand(frames.shape().take_back(2)),
                      framing.hop);
-  Ints shape = getType().getShape();
+  Sizes shape = getExtents(getType());
   Tensor kept = signal.slice(1, framing.margin, signal.size(1));
   return replaceResults(*this, {resize(kept, 1, shape.back()).reshape(shape)});
 }

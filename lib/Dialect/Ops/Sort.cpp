@@ -26,12 +26,13 @@ static FailureOr<TensorTypes> computeOrderTypes(Operation *op, int64_t dim,
       failed(checkIndicesHold(op, getExtent(input, dim))))
     return failure();
 
-  SmallVector<int64_t> shape(input.getShape());
+  Sizes shape(getExtents(input));
   if (k) {
-    int64_t extent = getExtent(input, dim);
+    Extent extent = getExtent(input, dim);
     int64_t least = shape.empty() ? 1 : 0;
-    int64_t most = ShapedType::isDynamic(extent) ? kMaxClauseValue : extent;
-    if (*k < least || *k > most)
+    Extent most = extent.isUnknown() ? kMaxClauseValue : extent;
+    if (*k < least ||
+        !mayBeAtMost(*k, most, "k to be at most the extent along dim"))
       return op->emitOpError() << "expects k in [" << least << ", " << most
                                << "] for " << input << ", but got " << *k;
     if (!shape.empty())
@@ -39,7 +40,8 @@ static FailureOr<TensorTypes> computeOrderTypes(Operation *op, int64_t dim,
   }
   if (op->getNumResults() == 1)
     return TensorTypes{withResultElement(op, shape)};
-  return TensorTypes{input.clone(shape), withResultElement(op, shape, 1)};
+  return TensorTypes{withExtents(input, shape),
+                     withResultElement(op, shape, 1)};
 }
 
 Decomposition ArgsortOp::decompose(OpBuilder &builder) {

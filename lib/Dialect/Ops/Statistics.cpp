@@ -15,7 +15,7 @@ using namespace tuff;
 /// Returns the result of a reduction from `values`, which keep its axes.
 static Decomposition replaceKept(Operation *op, Tensors values) {
   for (Tensor &value : values)
-    value = value.reshape(getTensorType(op->getResult(0)).getShape());
+    value = value.reshape(getExtents(op->getResult(0)));
   return replaceResults(op, values);
 }
 
@@ -58,9 +58,9 @@ static FailureOr<TensorTypes> computePositionTypes(Operation *op,
       computeExtremeTypes(op, what, dim ? Dims(*dim) : Dims(), keepdim);
   if (failed(values) ||
       failed(checkIndicesHold(op, dim ? getExtent(input, *dim)
-                                      : multiplyExtents(input.getShape()))))
+                                      : getVolume(getExtents(input)))))
     return failure();
-  return TensorTypes{withResultElement(op, values->front().getShape())};
+  return TensorTypes{withResultElement(op, getExtents(values->front()))};
 }
 
 Decomposition ArgmaxOp::decompose(OpBuilder &builder) {
@@ -82,7 +82,7 @@ static FailureOr<TensorTypes> computeTruthTypes(Operation *op, Ints dims,
   FailureOr<TensorTypes> types = computeReducedTypes(op, dims, keepdim);
   if (failed(types))
     return failure();
-  return TensorTypes{withResultElement(op, types->front().getShape())};
+  return TensorTypes{withResultElement(op, getExtents(types->front()))};
 }
 
 Decomposition AnyOp::decompose(OpBuilder &builder) {
@@ -111,8 +111,15 @@ static Tensor::Pair computeMoments(OpTy op, OpBuilder &builder) {
   Tensor x = TensorBuilder(builder, op.getLoc())(op.getInput()).widen();
   Dims dims = op.getDim();
   Tensor mean = x.mean(dims, Keep);
-  double freedom = std::max(x.count(dims) - op.getCorrection(), 0.0);
-  return {(x - mean).square().sum(dims, Keep) / freedom, mean};
+  Extent count = x.count(dims);
+  Tensor squares = (x - mean).square().sum(dims, Keep);
+  if (count.isStatic())
+    return {squares / std::max(static_cast<double>(count.getStatic()) -
+                                   op.getCorrection(),
+                               0.0),
+            mean};
+  return {squares / (x.ratioLike(count, 1) - op.getCorrection()).maximum(0),
+          mean};
 }
 
 Decomposition VarOp::decompose(OpBuilder &builder) {
@@ -136,7 +143,7 @@ Decomposition StdMeanOp::decompose(OpBuilder &builder) {
 /// Returns the median along `dim` and its position, which keep the axis.
 static Tensor::Pair computeMedian(const Tensor &x, int64_t dim) {
   auto [values, indices] = x.sort(dim);
-  int64_t count = x.size(dim), middle = (count - 1) / 2;
+  Extent count = x.size(dim), middle = floorDiv(count - 1, 2);
   if (!x.isFloat())
     return {values.narrow(dim, middle, 1), indices.narrow(dim, middle, 1)};
   // NaNs are sorted last, so the first of them comes right after the numbers.
@@ -155,7 +162,10 @@ Decomposition MedianOp::decompose(OpBuilder &builder) {
   Tensor x = TensorBuilder(builder, getLoc())(getInput());
   if (x.numel() == 0)
     return replaceResults(*this, x.scalarLike(std::nan("")));
-  return replaceKept(*this, {computeMedian(x.flatten(), 0).first});
+  x = x.flatten();
+  if (x.isFloat())
+    x = x.padDim(0, 0, 1 - min(x.numel(), 1), std::nan(""));
+  return replaceKept(*this, {computeMedian(x, 0).first});
 }
 
 Decomposition MedianWithIndicesOp::decompose(OpBuilder &builder) {

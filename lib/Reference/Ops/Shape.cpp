@@ -22,15 +22,20 @@ static Evaluation view(Operation *op, const HostTensor &input,
   return asResult(std::move(result));
 }
 
+static Evaluation convertToResult(Operation *op,
+                                  const std::vector<int64_t> &values) {
+  if (getResultType(op).getElementType().isFloat())
+    return roundToResult(op, std::vector<double>(values.begin(), values.end()));
+  return wrapToResult(op, values);
+}
+
 static Evaluation iota(IotaOp op) {
   RankedTensorType type = op.getType();
   Lanes lanes(type.getShape(), op.getAxis());
   std::vector<int64_t> values(type.getNumElements());
   for (int64_t offset = 0; offset < std::ssize(values); ++offset)
     values[offset] = offset / lanes.stride % lanes.length;
-  if (type.getElementType().isFloat())
-    return roundToResult(op, std::vector<double>(values.begin(), values.end()));
-  return wrapToResult(op, values);
+  return convertToResult(op, values);
 }
 
 static Evaluation permute(PermuteOp op, const HostTensor &input) {
@@ -52,7 +57,7 @@ static Evaluation expand(Operation *op, const HostTensor &input) {
 
 static void locateInRanges(ArrayRef<AxisRange> ranges, Position &position) {
   for (auto [range, coordinate] : llvm::zip_equal(ranges, position))
-    coordinate = range.first + coordinate * range.step;
+    coordinate = range.first.getStatic() + coordinate * range.step;
 }
 
 static Evaluation slice(SliceOp op, const HostTensor &input) {
@@ -107,7 +112,7 @@ static Evaluation pad(PadOp op, const HostTensor &input) {
   forEachPosition(type.getShape(), [&](int64_t to, Position &position) {
     for (auto [coordinate, extent, amounts] :
          llvm::zip_equal(position, shape, padding)) {
-      coordinate -= amounts.before;
+      coordinate -= amounts.before.getStatic();
       if (coordinate < 0 || coordinate >= extent)
         coordinate = locateBorder(mode, coordinate, extent);
     }
@@ -135,6 +140,8 @@ Evaluation evaluateShape(Operation *op, Operands operands) {
     return expand(op, *operands[0]);
   if (auto typed = dyn_cast<IotaOp>(op))
     return iota(typed);
+  if (auto typed = dyn_cast<ExtentOp>(op))
+    return convertToResult(op, {typed.getExtent().getStatic()});
   if (auto typed = dyn_cast<PermuteOp>(op))
     return permute(typed, *operands[0]);
   if (auto typed = dyn_cast<SliceOp>(op))

@@ -47,7 +47,7 @@ def Tuff_ScaledDotProductAttentionOp
                        OptionalAttr<Tuff_Float>:$softcap,
                        Tuff_Mode<["upper_left", "lower_right"]>:$causal_variant);
   let results = (outs Tuff_FloatTensor:$result);
-  let extraClassDeclaration = "int64_t getFlops();";
+  let extraClassDeclaration = "Extent getFlops();";
 }
 
 #endif // TUFF_DIALECT_OPS_ATTENTION_TD

@@ -25,13 +25,13 @@ class Tuff_ConvOp<string mnemonic, int rank, Trait interface, dag extraClauses>
     unsigned getSpatialRank() { return }] # rank # [{; }
     int64_t getGroupCount() { return getGroups(); }
     Window getWindow();
-    int64_t getFlops();
+    Extent getFlops();
   }];
   let definitions = [{
     Window $cppClass::getWindow() {
       return getConvWindow(*this, getSpatialRank());
     }
-    int64_t $cppClass::getFlops() { return getConvFlops(*this); }
+    Extent $cppClass::getFlops() { return getConvFlops(*this); }
   }];
 
   // The types of the documented examples: 8 elements an axis against 4.
@@ -119,7 +119,7 @@ def Tuff_ConvolutionBackwardOp
   let results = (outs Tuff_FloatTensor:$grad_input,
                       Tuff_FloatTensor:$grad_weight,
                       Tuff_FloatTensor:$grad_bias);
-  let extraClassDeclaration = "int64_t getFlops();";
+  let extraClassDeclaration = "Extent getFlops();";
 }
 
 #endif // TUFF_DIALECT_OPS_CONVOLUTION_TD

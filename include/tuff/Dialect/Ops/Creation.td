@@ -23,7 +23,7 @@ multiclass Tuff_FillOps<string mnemonic, string brief, string content,
   def Op : Tuff_CreationOp<mnemonic> {
     let summary = brief;
     let description = [{
-    Gives a tensor of the result's type, whose extents are all known.
+    Gives a tensor of the result's type.
     }] # content # [{
 
     ```mlir

@@ -410,7 +410,7 @@ def Tuff_CastOp : Tuff_Op<"cast", [Tuff_Pointwise]> {
   let arguments = (ins Tuff_AnyTensor:$input);
   let results = (outs Tuff_AnyTensor:$result);
   let shapeRule =
-      "TensorTypes{withResultElement(*this, getInput().getType().getShape())}";
+      "TensorTypes{withResultElement(*this, getExtents(getInput()))}";
 }
 
 #endif // TUFF_DIALECT_OPS_ELEMENTWISE_TD

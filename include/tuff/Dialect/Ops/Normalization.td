@@ -23,7 +23,7 @@ class Tuff_NormOp<string mnemonic, dag rest,
 }
 
 def Tuff_LayerNormOp : Tuff_NormOp<"layer_norm",
-    !con(Tuff_NormAffine, (ins Tuff_Ints:$normalized_shape), Tuff_NormEps)> {
+    !con(Tuff_NormAffine, (ins Tuff_Extents:$normalized_shape), Tuff_NormEps)> {
   let summary = "Standardizes over the last axes";
   let description = [{
     Computes `(x - mean) / sqrt(var + eps) * weight + bias`, with the mean and
@@ -37,7 +37,7 @@ def Tuff_LayerNormOp : Tuff_NormOp<"layer_norm",
 }
 
 def Tuff_RmsNormOp : Tuff_NormOp<"rms_norm",
-    (ins Optional<Tuff_FloatTensor>:$weight, Tuff_Ints:$normalized_shape,
+    (ins Optional<Tuff_FloatTensor>:$weight, Tuff_Extents:$normalized_shape,
          OptionalAttr<Tuff_Float>:$eps), []> {
   let summary = "Divides by the root mean square of the last axes";
   let description = [{

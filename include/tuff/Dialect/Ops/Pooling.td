@@ -162,7 +162,7 @@ def Tuff_AvgPool # rank # dBackwardOp : Tuff_AvgPoolOp<"_backward", rank, true> 
 
 def Tuff_AdaptiveAvgPool # rank # dOp
     : Tuff_PoolingOp<"adaptive_avg_pool" # rank # "d", rank, "Adaptive", false,
-                     (ins Tuff_Ints:$output_size)> {
+                     (ins Tuff_Extents:$output_size)> {
   let summary = "Means of windows sized to give a chosen output";
   let description = [{
     Along an axis of `n` inputs and `m` outputs, output `o` averages the inputs
@@ -204,7 +204,7 @@ def Tuff_AdaptiveMaxPool # rank # dOp : Tuff_CompositePoolOp<
     small # [{xf32>
     ```
   }];
-  let arguments = (ins Tuff_FloatTensor:$input, Tuff_Ints:$output_size);
+  let arguments = (ins Tuff_FloatTensor:$input, Tuff_Extents:$output_size);
 }
 
 def Tuff_AdaptiveMaxPool # rank # dWithIndicesOp : Tuff_CompositePoolOp<
@@ -220,7 +220,7 @@ def Tuff_AdaptiveMaxPool # rank # dWithIndicesOp : Tuff_CompositePoolOp<
     "xf32>) -> (" # small # "xf32>, " # small # [{xi32>)
     ```
   }];
-  let arguments = (ins Tuff_FloatTensor:$input, Tuff_Ints:$output_size);
+  let arguments = (ins Tuff_FloatTensor:$input, Tuff_Extents:$output_size);
   let results = (outs Tuff_FloatTensor:$result, Tuff_IndexTensor:$indices);
 }
 
@@ -262,7 +262,7 @@ def Tuff_MaxUnpool # rank # dOp
   let arguments = (ins Tuff_FloatTensor:$input, Tuff_IndexTensor:$indices,
                        Tuff_Ints:$kernel_size, OptionalAttr<Tuff_Ints>:$stride,
                        Tuff_PerAxis<rank, 0>:$padding,
-                       OptionalAttr<Tuff_Ints>:$output_size);
+                       OptionalAttr<Tuff_Extents>:$output_size);
 }
 
 } // foreach rank

@@ -10,7 +10,7 @@ class Tuff_ReshapingOp<string mnemonic> : Tuff_Op<mnemonic, [Tuff_Composite]> {
   let definitions = [{
     Decomposition $cppClass::decompose(::mlir::OpBuilder &builder) {
       Tensor x = TensorBuilder(builder, getLoc())(getInput());
-      return replaceResults(*this, x.reshape(getType().getShape()));
+      return replaceResults(*this, x.reshape(getExtents(getType())));
     }
   }];
 }
@@ -244,8 +244,8 @@ def Tuff_SliceFillOp : Tuff_Op<"slice_fill", [Tuff_Composite]> {
   }];
   let arguments = (ins Tuff_AnyTensor:$input,
                        Tuff_Scalar:$value,
-                       DefaultValuedAttr<Tuff_Ints, "{}">:$start,
-                       DefaultValuedAttr<Tuff_Ints, "{}">:$end,
+                       DefaultValuedAttr<Tuff_Extents, "{}">:$start,
+                       DefaultValuedAttr<Tuff_Extents, "{}">:$end,
                        DefaultValuedAttr<Tuff_Ints, "{}">:$step);
   let results = (outs Tuff_AnyTensor:$result);
 }

@@ -10,7 +10,7 @@
 include "tuff/Dialect/OpBase.td"
 
 defvar Tuff_ResizeClauses =
-    (ins OptionalAttr<Tuff_Ints>:$size, OptionalAttr<Tuff_Floats>:$scale_factor,
+    (ins OptionalAttr<Tuff_Extents>:$size, OptionalAttr<Tuff_Floats>:$scale_factor,
          Tuff_Mode<["nearest", "nearest-exact", "linear", "bilinear",
                     "trilinear", "bicubic", "lanczos3", "lanczos", "area"]>:$mode,
          Tuff_Flag<"false">:$align_corners,
@@ -106,7 +106,7 @@ def Tuff_AffineGridOp : Tuff_Op<"affine_grid", [Tuff_Composite]> {
     %grid = tuff.affine_grid %theta size = [1, 3, 4, 5] : (tensor<1x2x3xf32>) -> tensor<1x4x5x2xf32>
     ```
   }];
-  let arguments = (ins Tuff_FloatTensor:$theta, Tuff_Ints:$size,
+  let arguments = (ins Tuff_FloatTensor:$theta, Tuff_Extents:$size,
                        Tuff_Flag<"false">:$align_corners);
   let results = (outs Tuff_FloatTensor:$result);
 }

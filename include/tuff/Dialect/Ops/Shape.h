@@ -11,15 +11,18 @@
 
 namespace tuff {
 
-/// The positions `first + i * step` of an axis, for `i` below `count`. With
-/// fewer than two positions the step is 1, and with none `first` is 0.
+/// The positions `first + i * step` of an axis, for `i` below `count`. Where
+/// that is static, the step of fewer than two positions is 1, and the `first`
+/// of none is 0.
 struct AxisRange {
-  int64_t first, step, count;
+  Extent first;
+  int64_t step;
+  Extent count;
 };
 
 /// Coordinate `i` of a padded axis is coordinate `i - before` of the input.
 struct AxisPadding {
-  int64_t before = 0, after = 0;
+  Extent before, after;
 };
 
 } // namespace tuff

@@ -66,6 +66,35 @@ def Tuff_IotaOp : Tuff_Op<"iota"> {
   }];
 }
 
+def Tuff_ExtentOp : Tuff_Op<"extent"> {
+  let summary = "The value of an extent";
+  let description = [{
+    Gives the one expression in `value`, which may use the names of `?` extents,
+    as a scalar. It is converted as an i64 is by `cast`.
+
+    ```mlir
+    %n = tuff.extent value = [2 * batch] : tensor<f32>
+    ```
+  }];
+  let arguments = (ins Tuff_Extents:$value);
+  let results = (outs Tuff_NumberTensor:$result);
+  let extraClassDeclaration = "Extent getExtent() { return getValue()[0]; }";
+}
+
+def Tuff_SizeOp : Tuff_Op<"size", [Tuff_Composite]> {
+  let summary = "The extent of an axis";
+  let description = [{
+    Gives the extent of `input` along `dim` as a scalar. It is converted as an
+    i64 is by `cast`.
+
+    ```mlir
+    %n = tuff.size %x dim = 0 : (tensor<?x3xf32>) -> tensor<i64>
+    ```
+  }];
+  let arguments = (ins Tuff_AnyTensor:$input, Tuff_Int:$dim);
+  let results = (outs Tuff_NumberTensor:$result);
+}
+
 def Tuff_BitcastOp : Tuff_Op<"bitcast", [Tuff_Pointwise]> {
   let summary = "The same bits as another element type";
   let description = [{
@@ -120,7 +149,8 @@ def Tuff_SliceOp : Tuff_Op<"slice"> {
     half open, a negative bound counts from the end, a bound outside the axis is
     clamped, and a negative step walks backward from `start`. A list may stop
     short of the rank. The step left out is 1, and bounds left out take the
-    whole axis.
+    whole axis. A bound that names a `?` extent, as `n - 1` does, never counts
+    from the end.
 
     ```mlir
     %y = tuff.slice %x start = [1, -1] end = [3, 0] step = [1, -2]
@@ -128,8 +158,8 @@ def Tuff_SliceOp : Tuff_Op<"slice"> {
     ```
   }];
   let arguments = (ins Tuff_AnyTensor:$input,
-                       DefaultValuedAttr<Tuff_Ints, "{}">:$start,
-                       DefaultValuedAttr<Tuff_Ints, "{}">:$end,
+                       DefaultValuedAttr<Tuff_Extents, "{}">:$start,
+                       DefaultValuedAttr<Tuff_Extents, "{}">:$end,
                        DefaultValuedAttr<Tuff_Ints, "{}">:$step);
   let results = (outs Tuff_AnyTensor:$result);
   let extraClassDeclaration = [{
@@ -151,8 +181,8 @@ def Tuff_SliceAssignOp : Tuff_Op<"slice_assign"> {
   }];
   let arguments = (ins Tuff_AnyTensor:$input,
                        Tuff_AnyTensor:$values,
-                       DefaultValuedAttr<Tuff_Ints, "{}">:$start,
-                       DefaultValuedAttr<Tuff_Ints, "{}">:$end,
+                       DefaultValuedAttr<Tuff_Extents, "{}">:$start,
+                       DefaultValuedAttr<Tuff_Extents, "{}">:$end,
                        DefaultValuedAttr<Tuff_Ints, "{}">:$step);
   let results = (outs Tuff_AnyTensor:$result);
   let extraClassDeclaration = [{
@@ -198,7 +228,7 @@ def Tuff_PadOp : Tuff_Op<"pad"> {
     ```
   }];
   let arguments = (ins Tuff_AnyTensor:$input,
-                       Tuff_Ints:$pad,
+                       Tuff_Extents:$pad,
                        Tuff_Mode<["constant", "reflect", "replicate",
                                   "circular"]>:$mode,
                        DefaultValuedAttr<Tuff_Scalar, "0">:$value);
