@@ -27,6 +27,7 @@ CLAUSE_KINDS = {
     "int": "integer",
     "float": "float",
     "ints": "list of integers",
+    "extents": "list of extents",
     "floats": "list of floats",
     "str": "string",
     "number": "integer or float",

@@ -55,7 +55,7 @@ Index tuff::mapIndex(IndexContext &context, Operation *op, const Index &index) {
       })
       .Case([&](SliceOp slice) {
         for (auto [at, range] : llvm::zip_equal(source, slice.getRanges()))
-          at = at * range.step + range.first;
+          at = at * range.step + range.first.getStatic();
       })
       .Case([&](UnfoldCopyOp unfold) {
         IndexExpr tap = source.pop_back_val();
@@ -65,9 +65,9 @@ Index tuff::mapIndex(IndexContext &context, Operation *op, const Index &index) {
       .Case([&](PadOp pad) {
         for (auto [at, sides, extent] :
              llvm::zip_equal(source, pad.getPadding(), shape)) {
-          at = at - sides.before;
+          at = at - sides.before.getStatic();
           if (pad.getMode() != "constant" &&
-              (sides.before > 0 || sides.after > 0))
+              (sides.before.max() > 0 || sides.after.max() > 0))
             at = foldBack(pad.getMode(), at, extent);
         }
       });
@@ -133,10 +133,12 @@ static Scalars emitSliceAssign(Elemental &e, SliceAssignOp op,
   auto locate = [&](const Index &index) {
     std::pair<Index, Guard> place;
     for (auto [at, range] : llvm::zip_equal(index, op.getRanges())) {
-      IndexExpr distance = range.step > 0 ? at - range.first : range.first - at;
+      IndexExpr distance = range.step > 0 ? at - range.first.getStatic()
+                                          : range.first.getStatic() - at;
       place.first.push_back(floorDiv(distance, std::abs(range.step)));
-      place.second &= Guard::within(place.first.back(), range.count) &
-                      Guard::below(mod(distance, std::abs(range.step)), 1);
+      place.second &=
+          Guard::within(place.first.back(), range.count.getStatic()) &
+          Guard::below(mod(distance, std::abs(range.step)), 1);
     }
     place.first = broadcastIndex(place.first, getShape(op->getOperand(1)));
     return place;

@@ -12,6 +12,12 @@
 using namespace mlir;
 using namespace tuff;
 
+namespace tuff {
+static llvm::hash_code hash_value(const Extents &extents) {
+  return llvm::hash_combine_range(extents);
+}
+} // namespace tuff
+
 #define GET_ATTRDEF_CLASSES
 #include "tuff/Dialect/Attributes.cpp.inc"
 

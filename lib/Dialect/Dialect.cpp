@@ -38,6 +38,9 @@ Operation *TuffDialect::materializeConstant(OpBuilder &builder, Attribute value,
 
 LogicalResult TuffDialect::verifyOperationAttribute(Operation *op,
                                                     NamedAttribute attribute) {
+  if (attribute.getName() == "tuff.recomputed" &&
+      isa<IntegerAttr>(attribute.getValue()))
+    return success();
   if (attribute.getName() == RequirementAttr::kAttrName) {
     auto list = dyn_cast<ArrayAttr>(attribute.getValue());
     if (list && llvm::all_of(list, llvm::IsaPred<RequirementAttr>))

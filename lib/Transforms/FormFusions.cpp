@@ -84,7 +84,7 @@ static int64_t replaceWithFusion(Operation *op) {
   for (auto [root, result] : llvm::zip_equal(roots, fusion.getResults()))
     root.replaceAllUsesWith(result);
   auto counted = dyn_cast<FlopsOpInterface>(op);
-  return counted ? counted.getFlops() : 0;
+  return counted ? counted.getFlops().asStatic().value_or(0) : 0;
 }
 
 /// An argument, a constant or a value returned twice needs a copy.

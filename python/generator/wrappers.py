@@ -20,6 +20,7 @@ from tuff._tensor import Tensor
 
 _CLAUSE_TYPES = {
     "ints": "int | Sequence[int]",
+    "extents": "int | Sequence[int]",
     "floats": "float | Sequence[float]",
     "number": "float",
     "elements": "Operand",

@@ -59,9 +59,13 @@ def _write_attribute(kind: str, value: Any, list_length: int) -> str:
         kind = "int" if hasattr(value, "__index__") else "float"
         if kind == "int" and 2**63 <= value < 2**64:
             return f"{value} : ui64"
-    if kind in ("ints", "floats") and isinstance(value, Real):
+    if kind in ("ints", "extents", "floats") and isinstance(value, Real):
         value = [value] * list_length
-    elif kind == "ints" and isinstance(value, list | tuple) and len(value) == 1:
+    elif (
+        kind in ("ints", "extents")
+        and isinstance(value, list | tuple)
+        and len(value) == 1
+    ):
         value = value * list_length
     match kind:
         case "bool" if value in (False, True):
@@ -72,6 +76,8 @@ def _write_attribute(kind: str, value: Any, list_length: int) -> str:
             return f"{_write_float(value)} : f64"
         case "ints":
             return _write_array("i64", map(_write_int, value))
+        case "extents":
+            return f"#tuff.extents<{', '.join(map(_write_int, value))}>"
         case "floats":
             return _write_array("f64", map(_write_float, value))
         case "str" if isinstance(value, str):
@@ -87,6 +93,7 @@ _KIND_NAMES = {
     "float": "a number",
     "number": "a number",
     "ints": "one or more 64-bit integers",
+    "extents": "one or more 64-bit integers",
     "floats": "one or more numbers",
     "str": "a string",
     "elements": "an array",

@@ -67,7 +67,7 @@ func.func @too_many_operands(%a: tensor<2xf32>) {
 
 func.func @only_optional_operand(%a: tensor<2xf32>) {
   // expected-error @below {{expects one operand for input, but got 0}}
-  %0 = "tuff.layer_norm"(%a) <{normalized_shape = array<i64: 2>, operandSegmentSizes = array<i32: 0, 1, 0>}>
+  %0 = "tuff.layer_norm"(%a) <{normalized_shape = #tuff.extents<2>, operandSegmentSizes = array<i32: 0, 1, 0>}>
       : (tensor<2xf32>) -> tensor<2xf32>
   return
 }

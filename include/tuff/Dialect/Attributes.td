@@ -28,9 +28,8 @@ def Tuff_ScheduleAttr : AttrDef<Tuff_Dialect, "Schedule"> {
 }
 
 // The storage owns its extents, so that their destructors run.
-def Tuff_ExtentList
-    : AttrOrTypeParameter<"::llvm::ArrayRef<::tuff::Extent>", "extents"> {
-  let cppStorageType = "::tuff::Extents";
+def Tuff_ExtentList : AttrOrTypeParameter<"::tuff::Extents", "extents"> {
+  let cppAccessorType = "::llvm::ArrayRef<::tuff::Extent>";
 }
 
 def Tuff_ExtentsAttr : AttrDef<Tuff_Dialect, "Extents"> {
@@ -46,6 +45,10 @@ def Tuff_ExtentsAttr : AttrDef<Tuff_Dialect, "Extents"> {
     ```
   }];
   let parameters = (ins Tuff_ExtentList:$values);
+  let skipDefaultBuilders = 1;
+  let builders = [AttrBuilder<(ins "::llvm::ArrayRef<Extent>":$values), [{
+    return $_get($_ctxt, Extents(values));
+  }]>];
   let hasCustomAssemblyFormat = 1;
 }
 

@@ -21,7 +21,7 @@ struct Link {
 };
 
 /// Channel counts are those of one group; the others count spatial positions.
-struct Sizes {
+struct Counts {
   int64_t inChannels, outChannels, inputs, outputs, taps;
 };
 
@@ -72,11 +72,11 @@ static std::vector<double> transpose(ArrayRef<double> values, int64_t rows,
 }
 
 /// Adds the row `input` times the matrix `weights` to the row `output`.
-static void addProduct(const Sizes &sizes, const double *input,
+static void addProduct(const Counts &counts, const double *input,
                        const double *weights, double *output) {
-  for (int64_t in = 0; in < sizes.inChannels; ++in) {
+  for (int64_t in = 0; in < counts.inChannels; ++in) {
     double value = input[in];
-    for (int64_t out = 0; out < sizes.outChannels; ++out)
+    for (int64_t out = 0; out < counts.outChannels; ++out)
       output[out] += value * *weights++;
   }
 }
@@ -97,37 +97,38 @@ static std::vector<double> convolve(Interface op, const HostTensor &input,
       input.getShape().take_back(op.getSpatialRank());
   ArrayRef<int64_t> outputShape =
       getResultType(op).getShape().take_back(op.getSpatialRank());
-  Sizes sizes{weight.getShape()[0] / groups, weight.getShape()[1],
-              ShapedType::getNumElements(inputShape),
-              ShapedType::getNumElements(outputShape),
-              ShapedType::getNumElements(window.kernel)};
-  int64_t matrixSize = sizes.inChannels * sizes.outChannels;
+  Counts counts{weight.getShape()[0] / groups, weight.getShape()[1],
+                ShapedType::getNumElements(inputShape),
+                ShapedType::getNumElements(outputShape),
+                ShapedType::getNumElements(window.kernel)};
+  int64_t matrixSize = counts.inChannels * counts.outChannels;
 
   // A slab is one group of one batch element. x and y are held as
   // [slab][position][channel], and w as [group][tap][in][out].
-  std::vector<double> w = transpose(weight.toDoubles(), matrixSize, sizes.taps);
+  std::vector<double> w =
+      transpose(weight.toDoubles(), matrixSize, counts.taps);
   if (!transposed) {
-    std::swap(sizes.inChannels, sizes.outChannels);
-    w = transpose(w, sizes.outChannels, sizes.inChannels);
+    std::swap(counts.inChannels, counts.outChannels);
+    w = transpose(w, counts.outChannels, counts.inChannels);
   }
-  int64_t slabs = input.getNumElements() / (sizes.inChannels * sizes.inputs);
+  int64_t slabs = input.getNumElements() / (counts.inChannels * counts.inputs);
   std::vector<double> x =
-      transpose(input.toDoubles(), sizes.inChannels, sizes.inputs);
-  for (int64_t tap = 0; tap < sizes.taps; ++tap) {
+      transpose(input.toDoubles(), counts.inChannels, counts.inputs);
+  for (int64_t tap = 0; tap < counts.taps; ++tap) {
     std::vector<Link> links =
         transposed ? getLinks(window, tap, inputShape, outputShape)
                    : swapEnds(getLinks(window, tap, outputShape, inputShape));
     for (int64_t slab = 0; slab < slabs; ++slab) {
       const double *matrix =
-          &w[(slab % groups * sizes.taps + tap) * matrixSize];
+          &w[(slab % groups * counts.taps + tap) * matrixSize];
       for (Link link : links)
         addProduct(
-            sizes, &x[(slab * sizes.inputs + link.input) * sizes.inChannels],
+            counts, &x[(slab * counts.inputs + link.input) * counts.inChannels],
             matrix,
-            &y[(slab * sizes.outputs + link.output) * sizes.outChannels]);
+            &y[(slab * counts.outputs + link.output) * counts.outChannels]);
     }
   }
-  return transpose(y, sizes.outputs, sizes.outChannels);
+  return transpose(y, counts.outputs, counts.outChannels);
 }
 
 template <typename Interface>
