@@ -34,6 +34,7 @@ _CLAUSE_KINDS = {
     "FloatAttr": "float",
     "StringAttr": "str",
     "DenseI64ArrayAttr": "ints",
+    "ExtentsAttr": "extents",
     "DenseF64ArrayAttr": "floats",
     "DenseElementsAttr": "elements",
     "TypedAttr": "number",

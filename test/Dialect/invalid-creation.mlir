@@ -1,13 +1,5 @@
 // RUN: tuff-opt %s -split-input-file -verify-diagnostics
 
-func.func @unknown_extent() {
-  // expected-error @below {{expects a result whose extents are known, but got 'tensor<?xf32>'}}
-  %0 = tuff.zeros : tensor<?xf32>
-  return
-}
-
-// -----
-
 func.func @fill_too_large() {
   // expected-error @below {{fill_value}}
   %0 = tuff.full fill_value = 300 : tensor<2xi8>

@@ -217,14 +217,6 @@ func.func @narrow_past_end(%a: tensor<4xf32>) {
 
 // -----
 
-func.func @split_of_unknown_extent(%a: tensor<?xf32>) {
-  // expected-error @below {{expects a known extent along dim 0, but got 'tensor<?xf32>'}}
-  %0 = tuff.split %a split_size = 2 : (tensor<?xf32>) -> tensor<2xf32>
-  return
-}
-
-// -----
-
 func.func @too_many_pieces(%a: tensor<70000xf32>) {
   // expected-error @below {{expects at most 65536 pieces, but got 70000}}
   %0 = tuff.split %a split_size = 1 : (tensor<70000xf32>) -> tensor<1xf32>

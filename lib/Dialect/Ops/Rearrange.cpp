@@ -182,9 +182,9 @@ FailureOr<TensorTypes> RepeatOp::computeResultTypes() {
   for (int64_t times : getRepeats())
     if (failed(checkRange(*this, "repeats", times, 0)))
       return failure();
-  Sizes shape(getRepeats());
+  Sizes shape(getRepeats()), extents = getExtents(input);
   for (auto [total, extent] :
-       llvm::zip(llvm::reverse(shape), llvm::reverse(getExtents(input))))
+       llvm::zip(llvm::reverse(shape), llvm::reverse(extents)))
     total = total * extent;
   return TensorTypes{withExtents(input, shape)};
 }
