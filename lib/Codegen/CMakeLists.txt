@@ -1,4 +1,5 @@
 tuff_add_part(TuffCodegen
+  Assumptions.cpp Cases.cpp Variants.cpp
   Elemental.cpp EmitKernels.cpp Launch.cpp Parameters.cpp SelectSchedules.cpp
   Emitters/Col2Im.cpp Emitters/Column.cpp Emitters/ConvTranspose.cpp
   Emitters/Direct.cpp Emitters/Emitter.cpp Emitters/Loop.cpp

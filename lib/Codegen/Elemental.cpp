@@ -66,10 +66,12 @@ Value Elemental::emitConstant(TypedAttr value) {
                          scalar);
 }
 
-IndexExpr Elemental::checkIndex(Value index, int64_t extent,
+IndexExpr Elemental::checkIndex(Value index, const Extent &extent,
                                 const Guard &isReal) {
   Type type = index.getType();
-  Value limit = builder.integer(extent, type), none = builder.zero(type);
+  Value none = builder.zero(type);
+  Value limit = type.isInteger(64) ? builder.emitWide(constant(extent))
+                                   : builder.emit(extent);
   Value wrapped = builder.apply(
       ScalarOp::Select, builder.apply(ScalarOp::LessS, index, none),
       builder.apply(ScalarOp::AddI, index, limit), index);
@@ -84,8 +86,7 @@ IndexExpr Elemental::checkIndex(Value index, int64_t extent,
       builder.apply(ScalarOp::Select, isInRange, wrapped, builder.integer(0));
   auto [entry, isNew] = checked.try_emplace(safe);
   if (isNew)
-    entry->second =
-        builder.bindVariable(safe, 0, std::max<int64_t>(extent - 1, 0));
+    entry->second = builder.bindVariable(safe, 0, max(extent, 1) - 1);
   return entry->second;
 }
 
@@ -96,7 +97,7 @@ void Elemental::compute(Value tensor, ArrayRef<Index> indices) {
       define(tensor, index, element(index));
   };
 
-  if (getVolume(getShape(tensor)) == 0)
+  if (getVolume(tensor) == 0)
     return defineEach([&](const Index &) {
       return builder.zero(kernel::getScalarType(tensor.getType()));
     });
@@ -108,7 +109,7 @@ void Elemental::compute(Value tensor, ArrayRef<Index> indices) {
             ? fusion.getInputs()[cast<BlockArgument>(tensor).getArgNumber()]
             : tensor;
     return defineEach([&](const Index &index) {
-      return access.read(input, flatten(context, index, getShape(tensor)));
+      return access.read(input, flatten(context, index, getExtents(tensor)));
     });
   }
   if (SplatElementsAttr splat; matchPattern(op, m_Constant(&splat)))
@@ -124,8 +125,10 @@ void Elemental::compute(Value tensor, ArrayRef<Index> indices) {
   if (auto iota = dyn_cast<IotaOp>(op))
     return defineEach([&](const Index &index) {
       IndexExpr at = index.empty() ? constant(0) : index[iota.getAxis()];
-      bool isLong =
-          !index.empty() && !llvm::isInt<32>(getShape(tensor)[iota.getAxis()]);
+      Extent length = index.empty() ? 1 : getExtents(tensor)[iota.getAxis()];
+      bool isLong = length.min() > INT32_MAX;
+      if (!isLong)
+        builder.limit(length);
       Value count = isLong ? builder.emitWide(at) : builder.emit(at);
       return math.convert(count, count.getType(), getElementType(tensor));
     });
@@ -153,11 +156,11 @@ void Elemental::compute(Value tensor, ArrayRef<Index> indices) {
 
 /// How many steps to take in each pass of a loop over `extents`: whole inner
 /// axes, then a divisor of the next. [64, 2, 2] and a limit of 20 give 16.
-static int64_t getStepsPerPass(ArrayRef<int64_t> extents, int64_t limit) {
+static int64_t getStepsPerPass(ArrayRef<Extent> extents, int64_t limit) {
   int64_t steps = 1;
-  for (int64_t extent : llvm::reverse(extents)) {
-    int64_t part = std::min(extent, limit / steps);
-    while (extent % part != 0)
+  for (const Extent &extent : llvm::reverse(extents)) {
+    int64_t part = std::min(extent.getKnownDivisor(), limit / steps);
+    while (!extent.isMultipleOf(part))
       --part;
     steps *= part;
     if (part != extent)
@@ -172,10 +175,10 @@ void Elemental::runFold(Operation *op, const Fold &fold,
   for (const Index &index : indices)
     states.push_back(fold.start(*this, index));
 
-  if (int64_t total = getVolume(fold.extents)) {
+  if (Extent total = getVolume(fold.extents); total != 0) {
     int64_t steps = getStepsPerPass(fold.extents, unrollLimit);
     loopOverStates(
-        builder, constant(total / steps), states, [&](IndexExpr pass) {
+        builder, constant(floorDiv(total, steps)), states, [&](IndexExpr pass) {
           for (int64_t step = 0; step < steps; ++step) {
             Index position = unflatten(pass * steps + step, fold.extents);
             for (auto [index, state] : llvm::zip_equal(indices, states))

@@ -28,6 +28,11 @@ inline llvm::ArrayRef<int64_t> getShape(mlir::Value tensor) {
   return mlir::cast<mlir::ShapedType>(tensor.getType()).getShape();
 }
 
+/// The extents of the last `count` axes of `tensor`.
+inline Extents getLastExtents(mlir::Value tensor, size_t count) {
+  return Extents(llvm::ArrayRef<Extent>(getExtents(tensor)).take_back(count));
+}
+
 class Elemental {
 public:
   Elemental(kernel::FusionOp fusion, KernelBuilder &builder,
@@ -59,11 +64,11 @@ public:
   /// The coordinate that the i32 or i64 `index` names on an axis of `extent`,
   /// counting from the end if it is negative. One out of range gives 0, and
   /// fails the call if `isReal` holds.
-  IndexExpr checkIndex(mlir::Value index, int64_t extent,
+  IndexExpr checkIndex(mlir::Value index, const Extent &extent,
                        const Guard &isReal = {});
 
   mlir::Value emitConstant(mlir::TypedAttr value);
-  IndexExpr constant(int64_t value) {
+  IndexExpr constant(const Extent &value) {
     return builder.getIndexContext().constant(value);
   }
 

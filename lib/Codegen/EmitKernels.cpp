@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Emitters/Emitter.h"
+#include "Variants.h"
 
 #include "tuff/Dialect/Dialect.h"
 #include "tuff/Dialect/Ops/Shape.h"
@@ -60,11 +60,8 @@ static Scalars relaunch(Emitted &earlier, kernel::FusionOp fusion) {
 }
 
 static FailureOr<Emitted> emitFusion(const LaunchSite &site) {
-  FailureOr<Schedule> schedule = resolveSchedule(site.fusion, site.target);
-  if (failed(schedule))
-    return failure();
   Operation *before = site.fusion->getPrevNode();
-  FailureOr<Scalars> results = schedule->emitter->emit(site);
+  FailureOr<Scalars> results = emitVariants(site);
   if (failed(results))
     return failure();
   Emitted emitted{site.fusion, {}, *results};

@@ -31,13 +31,14 @@ Scalars Launch::addFusionResults() {
 }
 
 void Launch::writeRoot(Value root, Value buffer, ArrayRef<Index> indices,
-                       ArrayRef<Guard> guards) {
+                       ArrayRef<Guard> guards, bool isOwner) {
   Scalars values = elemental.emit(root, indices);
   SmallVector<ElementWrite> writes;
   for (auto [index, value, guard] : llvm::zip_equal(indices, values, guards))
-    writes.push_back({flatten(builder.getIndexContext(), index, getShape(root)),
-                      value, guard});
-  access.write(buffer, writes);
+    writes.push_back(
+        {flatten(builder.getIndexContext(), index, getExtents(root)), value,
+         guard});
+  access.write(buffer, writes, isOwner);
 }
 
 void Launch::writeRoots(ArrayRef<Value> buffers, ArrayRef<Index> indices,
@@ -69,11 +70,17 @@ FailureOr<Scalars> Launch::finish() {
 
   StringAttr name = site.symbols.insert(builder.finish().release());
   OpBuilder host(site.fusion);
+  auto list = [&](ArrayRef<Extent> extents) {
+    return extents.empty() ? nullptr
+                           : ExtentsAttr::get(host.getContext(), extents);
+  };
   auto dispatch = kernel::DispatchOp::create(
       host, loc, access.getResultTypes(), name.getValue(),
-      ExtentsAttr::get(host.getContext(), toExtents(builder.getGrid())),
-      access.getInputs(), /*constants=*/nullptr, /*conditions=*/nullptr,
-      /*limits=*/nullptr, /*arena_offsets=*/nullptr);
+      list(builder.getGrid()), access.getInputs(),
+      list(builder.getPushConstants()), /*conditions=*/nullptr,
+      list(builder.getLimits()), /*arena_offsets=*/nullptr);
+  if (SmallVector<int64_t> pairs = access.getInPlacePairs(); !pairs.empty())
+    dispatch->setAttr("in_place", host.getDenseI64ArrayAttr(pairs));
   dispatch.setChecked(builder.canFail());
   return Scalars(dispatch.getResults());
 }

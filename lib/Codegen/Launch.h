@@ -23,7 +23,7 @@ struct LaunchSite {
 
 struct LaunchSize {
   int64_t workgroupSize;
-  int64_t workgroupCount;
+  Extent workgroupCount;
   bool usesSubgroups = false;
 };
 
@@ -36,9 +36,11 @@ public:
   Scalars addFusionResults();
 
   /// Computes `root`, a result of the fusion, at `indices`, and writes each
-  /// element whose guard holds to `buffer`.
+  /// element whose guard holds to `buffer`. Without `isOwner`, other threads
+  /// have the same indices, and their guards fail.
   void writeRoot(mlir::Value root, mlir::Value buffer,
-                 llvm::ArrayRef<Index> indices, llvm::ArrayRef<Guard> guards);
+                 llvm::ArrayRef<Index> indices, llvm::ArrayRef<Guard> guards,
+                 bool isOwner = true);
 
   /// writeRoot() for all of the fusion's results, which have one shape.
   void writeRoots(llvm::ArrayRef<mlir::Value> buffers,

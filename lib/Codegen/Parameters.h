@@ -9,6 +9,8 @@
 #ifndef TUFF_LIB_CODEGEN_PARAMETERS_H
 #define TUFF_LIB_CODEGEN_PARAMETERS_H
 
+#include "Cases.h"
+
 #include "tuff/Dialect/Attributes.h"
 #include "tuff/Index/IndexMap.h"
 
@@ -21,8 +23,14 @@ class Parameters {
 public:
   /// `pinned` may be null.
   Parameters(mlir::Location loc, llvm::StringRef schedule,
-             mlir::DictionaryAttr pinned)
-      : loc(loc), schedule(schedule), pinned(pinned) {}
+             mlir::DictionaryAttr pinned, Cases &cases)
+      : loc(loc), schedule(schedule), pinned(pinned), cases(cases) {}
+
+  /// Forks the schedule, as Cases::getBound() does.
+  std::optional<int64_t> getBound(const Extent &extent,
+                                  llvm::ArrayRef<int64_t> limits) {
+    return cases.getBound(extent, limits);
+  }
 
   // A pinned value that breaks the rule is reported, and `preferred` returned.
 
@@ -44,6 +52,7 @@ private:
   mlir::Location loc;
   llvm::StringRef schedule;
   mlir::DictionaryAttr pinned;
+  Cases &cases;
   mlir::NamedAttrList chosen;
   bool hasFailed = false;
 };

@@ -1,10 +1,12 @@
 //===- SelectSchedules.cpp - Writes each fusion's schedule ----------------===//
 //
-// Keeps what is pinned, and fills in the rest from the heuristics.
+// Keeps what is pinned, and fills in the rest from the heuristics. A fusion
+// with dynamic extents gets one for each variant, as that is emitted.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Emitters/Emitter.h"
+#include "Variants.h"
 
 #include "tuff/Dialect/Dialect.h"
 #include "tuff/Passes.h"
@@ -27,7 +29,10 @@ struct SelectSchedules final
     if (failed(info))
       return signalPassFailure();
     getOperation().walk([&](kernel::FusionOp fusion) {
-      FailureOr<Schedule> schedule = resolveSchedule(fusion, *info);
+      if (isDynamic(fusion))
+        return;
+      Cases only;
+      FailureOr<Schedule> schedule = resolveSchedule(fusion, *info, only);
       if (failed(schedule))
         return signalPassFailure();
       fusion.setScheduleAttr(schedule->attribute);

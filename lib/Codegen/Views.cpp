@@ -30,7 +30,7 @@ bool tuff::isView(Operation *op) {
 }
 
 /// Brings a coordinate from the padding back into [0, extent).
-static IndexExpr foldBack(StringRef mode, IndexExpr at, int64_t extent) {
+static IndexExpr foldBack(StringRef mode, IndexExpr at, const Extent &extent) {
   if (mode == "circular")
     return mod(at, extent);
   if (mode == "reflect") {
@@ -41,12 +41,12 @@ static IndexExpr foldBack(StringRef mode, IndexExpr at, int64_t extent) {
 }
 
 Index tuff::mapIndex(IndexContext &context, Operation *op, const Index &index) {
-  ArrayRef<int64_t> shape = getShape(op->getOperand(0));
+  Extents shape = getExtents(op->getOperand(0));
   Index source = index;
   TypeSwitch<Operation *>(op)
       .Case([&](ReshapeOp) {
-        source = unflatten(flatten(context, index, getShape(op->getResult(0))),
-                           shape);
+        source = unflatten(
+            flatten(context, index, getExtents(op->getResult(0))), shape);
       })
       .Case([&](ExpandOp) { source = broadcastIndex(index, shape); })
       .Case([&](PermuteOp permute) {
@@ -55,7 +55,7 @@ Index tuff::mapIndex(IndexContext &context, Operation *op, const Index &index) {
       })
       .Case([&](SliceOp slice) {
         for (auto [at, range] : llvm::zip_equal(source, slice.getRanges()))
-          at = at * range.step + range.first.getStatic();
+          at = at * range.step + range.first;
       })
       .Case([&](UnfoldCopyOp unfold) {
         IndexExpr tap = source.pop_back_val();
@@ -65,9 +65,9 @@ Index tuff::mapIndex(IndexContext &context, Operation *op, const Index &index) {
       .Case([&](PadOp pad) {
         for (auto [at, sides, extent] :
              llvm::zip_equal(source, pad.getPadding(), shape)) {
-          at = at - sides.before.getStatic();
+          at = at - sides.before;
           if (pad.getMode() != "constant" &&
-              (sides.before.max() > 0 || sides.after.max() > 0))
+              (Extent(sides.before).max() > 0 || Extent(sides.after).max() > 0))
             at = foldBack(pad.getMode(), at, extent);
         }
       });
@@ -106,7 +106,7 @@ static Scalars choose(KernelBuilder &builder, ArrayRef<Index> indices,
 
 /// Searches `parts`, which start at `first` along `axis`, by halves.
 static Scalars emitCat(Elemental &e, ArrayRef<Value> parts, size_t axis,
-                       int64_t first, ArrayRef<Index> indices) {
+                       const Extent &first, ArrayRef<Index> indices) {
   if (parts.size() == 1) {
     SmallVector<Index> shifted(indices);
     for (Index &index : shifted)
@@ -115,9 +115,9 @@ static Scalars emitCat(Elemental &e, ArrayRef<Value> parts, size_t axis,
   }
   ArrayRef<Value> low = parts.take_front(parts.size() / 2),
                   high = parts.drop_front(low.size());
-  int64_t middle = first;
+  Extent middle = first;
   for (Value part : low)
-    middle += getShape(part)[axis];
+    middle += getExtents(part)[axis];
   return choose(
       e.builder, indices,
       [&](const Index &index) { return Guard::below(index[axis], middle); },
@@ -133,14 +133,12 @@ static Scalars emitSliceAssign(Elemental &e, SliceAssignOp op,
   auto locate = [&](const Index &index) {
     std::pair<Index, Guard> place;
     for (auto [at, range] : llvm::zip_equal(index, op.getRanges())) {
-      IndexExpr distance = range.step > 0 ? at - range.first.getStatic()
-                                          : range.first.getStatic() - at;
+      IndexExpr distance = range.step > 0 ? at - range.first : range.first - at;
       place.first.push_back(floorDiv(distance, std::abs(range.step)));
-      place.second &=
-          Guard::within(place.first.back(), range.count.getStatic()) &
-          Guard::below(mod(distance, std::abs(range.step)), 1);
+      place.second &= Guard::within(place.first.back(), range.count) &
+                      Guard::below(mod(distance, std::abs(range.step)), 1);
     }
-    place.first = broadcastIndex(place.first, getShape(op->getOperand(1)));
+    place.first = broadcastIndex(place.first, getExtents(op->getOperand(1)));
     return place;
   };
   return choose(
@@ -161,22 +159,22 @@ static Scalars emitSliceAssign(Elemental &e, SliceAssignOp op,
 static Scalars emitGather(Elemental &e, Operation *op, size_t axis,
                           bool isWhole, ArrayRef<Index> indices) {
   Value input = op->getOperand(0), table = op->getOperand(1);
-  ArrayRef<int64_t> tableShape = getShape(table);
+  Extents tableShape = getExtents(table);
   SmallVector<Index> places, sources(indices);
   for (const Index &index : indices)
     places.push_back(isWhole ? index : Index(tableShape.size(), index[axis]));
   for (auto [source, place, entry] :
        llvm::zip_equal(sources, places, e.emit(table, places)))
-    source[axis] =
-        e.checkIndex(entry, getShape(input)[axis], isInside(place, tableShape));
+    source[axis] = e.checkIndex(entry, getExtents(input)[axis],
+                                isInside(place, tableShape));
   return e.emit(input, sources);
 }
 
 Scalars tuff::emitView(Elemental &e, Operation *op, ArrayRef<Index> indices) {
   if (auto cat = dyn_cast<CatOp>(op)) {
-    auto parts = llvm::filter_to_vector(
-        SmallVector<Value>(op->getOperands()),
-        [](Value part) { return getVolume(getShape(part)) > 0; });
+    auto parts =
+        llvm::filter_to_vector(SmallVector<Value>(op->getOperands()),
+                               [](Value part) { return getVolume(part) != 0; });
     return emitCat(e, parts, cat.getAxis(), 0, indices);
   }
   if (auto assign = dyn_cast<SliceAssignOp>(op))
@@ -197,7 +195,7 @@ Scalars tuff::emitView(Elemental &e, Operation *op, ArrayRef<Index> indices) {
         cast<PadOp>(op).getValue().toElement(getElementType(input)));
     for (auto [value, source] : llvm::zip_equal(values, sources))
       value =
-          e.builder.select(isInside(source, getShape(input)), value, filler);
+          e.builder.select(isInside(source, getExtents(input)), value, filler);
   }
   return values;
 }
@@ -211,10 +209,13 @@ public:
       : expected(expected),
         // A small operand that is broadcast stays in the cache, however it is
         // read.
-        largest(expected ? getVolume(getShape(tensor)) / 4 : 0) {
-    // Over two values, a coordinate survives every division by an extent.
-    for (int64_t extent : getShape(tensor))
-      coordinates.push_back(context.variable(0, extent > 1 ? 1 : 0));
+        largest(expected ? getVolume(tensor).estimate() / 4 : 0) {
+    // Over two values, a coordinate survives every division by a static
+    // extent. A dynamic one may be 1, and cancels only against the true range.
+    for (const Extent &extent : getExtents(tensor))
+      coordinates.push_back(context.variable(0, extent.isStatic()
+                                                    ? Extent(extent.min() > 1)
+                                                    : max(extent, 1) - 1));
     visit(tensor, coordinates);
   }
 
@@ -222,12 +223,12 @@ public:
 
 private:
   void visit(Value tensor, const Index &index) {
-    ArrayRef<int64_t> shape = getShape(tensor);
+    Extents shape = getExtents(tensor);
     if (getVolume(shape) == 0 || !seen.insert(tensor).second)
       return;
     Operation *op = tensor.getDefiningOp();
     if (!op)
-      return note(flatten(context, index, shape), getVolume(shape));
+      return note(flatten(context, index, shape), getVolume(shape).estimate());
     if (isIndexMap(op))
       return visit(op->getOperand(0), mapIndex(context, op, index));
     if (getScalarRule(op))
@@ -236,9 +237,9 @@ private:
   }
 
   void note(IndexExpr offset, int64_t volume) {
-    for (auto [factor, atom] : offset.terms()) {
+    for (const auto &[factor, atom] : offset.terms()) {
       size_t found = llvm::find(coordinates, atom) - coordinates.begin();
-      if (std::abs(factor) == 1 && found < coordinates.size() &&
+      if ((factor == 1 || factor == -1) && found < coordinates.size() &&
           found != expected && volume > largest) {
         axis = found;
         largest = volume;

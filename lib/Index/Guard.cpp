@@ -14,13 +14,13 @@ using namespace tuff;
 
 Guard Guard::nonNegative(IndexExpr value) {
   Guard guard;
-  if (value.max() < 0) {
+  if (value.isBelow(0)) {
     guard.never = true;
-  } else if (value.min() < 0) {
+  } else if (!value.isNonNegative()) {
     int64_t common = 0;
-    for (IndexTerm term : value.terms())
-      common = std::gcd(common, term.factor);
-    guard.tests.push_back(floorDiv(value, common));
+    for (const IndexTerm &term : value.terms())
+      common = std::gcd(common, term.factor.getKnownDivisor());
+    guard.tests.push_back(common ? floorDiv(value, common) : value);
   }
   return guard;
 }

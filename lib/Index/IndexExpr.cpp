@@ -13,13 +13,6 @@
 #include <cassert>
 
 using namespace tuff;
-using llvm::divideFloorSigned;
-
-namespace {
-struct Range {
-  int64_t min, max;
-};
-} // namespace
 
 /// Bounds stop here instead of overflowing. Such an expression is far beyond
 /// what a kernel can compute, and is refused when it is emitted.
@@ -32,24 +25,30 @@ static int64_t times(int64_t lhs, int64_t rhs) {
   return saturate(static_cast<__int128>(lhs) * rhs);
 }
 
-/// The range of a function that is monotonic in each operand.
-template <typename Function>
-static Range getCornerRange(IndexExpr lhs, IndexExpr rhs, Function function) {
-  auto [min, max] = std::minmax(
-      {function(lhs.min(), rhs.min()), function(lhs.min(), rhs.max()),
-       function(lhs.max(), rhs.min()), function(lhs.max(), rhs.max())});
-  return {min, max};
+static int64_t divide(int64_t lhs, int64_t rhs) {
+  return llvm::divideFloorSigned(lhs, std::max<int64_t>(rhs, 1));
 }
 
-static Range getRange(IndexKind kind, IndexExpr lhs, IndexExpr rhs) {
+/// The range of a function that is monotonic in each operand.
+template <typename Lhs, typename Function>
+static std::pair<int64_t, int64_t> getCornerRange(const Lhs &lhs, IndexExpr rhs,
+                                                  Function function) {
+  return std::minmax(
+      {function(lhs.min(), rhs.min()), function(lhs.min(), rhs.max()),
+       function(lhs.max(), rhs.min()), function(lhs.max(), rhs.max())});
+}
+
+static std::pair<int64_t, int64_t> getRange(IndexKind kind, IndexExpr lhs,
+                                            IndexExpr rhs) {
   switch (kind) {
   case IndexKind::Product:
     return getCornerRange(lhs, rhs, times);
   case IndexKind::FloorDiv:
-    return getCornerRange(lhs, rhs, divideFloorSigned<int64_t, int64_t>);
-  case IndexKind::Mod:
-    return {0, lhs.min() >= 0 ? std::min(lhs.max(), rhs.max() - 1)
-                              : rhs.max() - 1};
+    return getCornerRange(lhs, rhs, divide);
+  case IndexKind::Mod: {
+    int64_t last = std::max<int64_t>(rhs.max() - 1, 0);
+    return {0, lhs.min() >= 0 ? std::min(lhs.max(), last) : last};
+  }
   case IndexKind::Min:
     return {std::min(lhs.min(), rhs.min()), std::min(lhs.max(), rhs.max())};
   case IndexKind::Max:
@@ -61,62 +60,156 @@ static Range getRange(IndexKind kind, IndexExpr lhs, IndexExpr rhs) {
   llvm_unreachable("not a binary expression");
 }
 
-IndexNode &IndexContext::allocate(IndexKind kind, int64_t min, int64_t max) {
-  auto id = static_cast<int64_t>(nodes.size());
-  IndexNode &node = nodes.emplace_back(IndexNode{this, kind, id, min, max});
-  if (kind != IndexKind::Sum)
-    node.terms.push_back({1, IndexExpr(&node)});
-  return node;
+using Bounds = std::pair<Extent, Extent>;
+
+static Bounds scaleBounds(IndexExpr value, const Extent &factor) {
+  Extent first = value.lower() * factor, second = value.upper() * factor;
+  if (factor.min() >= 0)
+    return {first, second};
+  if (factor.max() <= 0)
+    return {second, first};
+  return {min(first, second), max(first, second)};
 }
 
-IndexExpr IndexContext::variable(int64_t min, int64_t max) {
-  assert(min <= max && "a variable needs a value");
-  return min == max ? constant(min)
-                    : IndexExpr(&allocate(IndexKind::Variable, min, max));
+/// Also knows that `(h * w - 1) / w` is `h - 1`.
+static Extent divideBound(const Extent &bound, const Extent &divisor) {
+  if (divisor.min() > 0 && mod(bound + 1, divisor) == 0)
+    return floorDiv(bound + 1, divisor) - 1;
+  if (divisor.min() > 0 && bound.isStatic() &&
+      std::abs(bound.min()) < divisor.min())
+    return bound.min() < 0 ? -1 : 0;
+  return floorDiv(bound, divisor);
 }
 
-IndexExpr IndexContext::sum(llvm::ArrayRef<IndexTerm> terms, int64_t offset) {
-  llvm::SmallVector<IndexTerm> sorted(terms);
-  llvm::sort(sorted, [](IndexTerm a, IndexTerm b) { return a.atom < b.atom; });
-  llvm::SmallVector<IndexTerm, 2> collected;
-  for (IndexTerm term : sorted) {
-    if (!collected.empty() && collected.back().atom == term.atom)
-      collected.back().factor += term.factor;
+static Bounds getBounds(IndexKind kind, IndexExpr lhs, IndexExpr rhs) {
+  switch (kind) {
+  case IndexKind::Product: {
+    if (lhs.min() >= 0 && rhs.min() >= 0)
+      return {lhs.min() * Extent(rhs.min()), lhs.upper() * rhs.upper()};
+    Bounds low = scaleBounds(lhs, rhs.lower()),
+           high = scaleBounds(lhs, rhs.upper());
+    return {min(low.first, high.first), max(low.second, high.second)};
+  }
+  case IndexKind::FloorDiv:
+    if (rhs.isUniform())
+      return {divideBound(lhs.lower(), rhs.offset()),
+              divideBound(lhs.upper(), rhs.offset())};
+    return {min(lhs.lower(), 0), max(lhs.upper(), 0)};
+  case IndexKind::Mod:
+    return {0, max(rhs.upper(), 1) - 1};
+  case IndexKind::Min:
+    return {min(lhs.lower(), rhs.lower()), min(lhs.upper(), rhs.upper())};
+  case IndexKind::Max:
+    return {max(lhs.lower(), rhs.lower()), max(lhs.upper(), rhs.upper())};
+  case IndexKind::Sum:
+  case IndexKind::Variable:
+    break;
+  }
+  llvm_unreachable("not a binary expression");
+}
+
+static bool hasStaticBounds(IndexExpr value) {
+  return value.lower().isStatic() && value.upper().isStatic();
+}
+
+static void setSumBounds(IndexNode &node) {
+  __int128 min = node.offset.min(), max = node.offset.max();
+  bool isStatic = node.offset.isStatic();
+  for (const auto &[factor, atom] : node.terms) {
+    auto [low, high] = getCornerRange(factor, atom, times);
+    min += low;
+    max += high;
+    isStatic &= factor.isStatic() && hasStaticBounds(atom);
+  }
+  node.lower = node.min = saturate(min);
+  node.upper = node.max = saturate(max);
+  if (isStatic)
+    return;
+  node.lower = node.upper = node.offset;
+  for (const auto &[factor, atom] : node.terms) {
+    auto [low, high] = scaleBounds(atom, factor);
+    node.lower += low;
+    node.upper += high;
+  }
+}
+
+static void setBounds(IndexNode &node) {
+  if (node.kind == IndexKind::Sum) {
+    setSumBounds(node);
+  } else {
+    std::tie(node.min, node.max) = getRange(node.kind, node.lhs, node.rhs);
+    std::tie(node.lower, node.upper) =
+        hasStaticBounds(node.lhs) && hasStaticBounds(node.rhs)
+            ? Bounds(node.min, node.max)
+            : getBounds(node.kind, node.lhs, node.rhs);
+  }
+  node.min = std::max(node.min, node.lower.min());
+  node.max = std::min(node.max, node.upper.max());
+}
+
+IndexExpr IndexContext::add(IndexNode node) {
+  node.context = this;
+  node.id = static_cast<int64_t>(nodes.size());
+  IndexNode &stored = nodes.emplace_back(std::move(node));
+  if (stored.kind != IndexKind::Sum)
+    stored.terms.push_back({1, IndexExpr(&stored)});
+  return IndexExpr(&stored);
+}
+
+IndexExpr IndexContext::intern(IndexNode node) {
+  llvm::hash_code hash = llvm::hash_combine(
+      node.kind, node.offset, node.lhs.getNode(), node.rhs.getNode());
+  for (const auto &[factor, atom] : node.terms)
+    hash = llvm::hash_combine(hash, factor, atom.getNode());
+  auto isSameTerm = [](const IndexTerm &a, const IndexTerm &b) {
+    return a.atom == b.atom && a.factor == b.factor;
+  };
+  for (auto [key, other] : llvm::make_range(unique.equal_range(hash)))
+    if (other->kind == node.kind && other->lhs == node.lhs &&
+        other->rhs == node.rhs && other->offset == node.offset &&
+        (node.kind != IndexKind::Sum ||
+         llvm::equal(other->terms, node.terms, isSameTerm)))
+      return IndexExpr(other);
+
+  setBounds(node);
+  if (node.kind != IndexKind::Sum && node.min == node.max)
+    return constant(node.min);
+  IndexExpr result = add(std::move(node));
+  unique.emplace(hash, result.getNode());
+  return result;
+}
+
+IndexExpr IndexContext::variable(const Extent &min, const Extent &max) {
+  assert(min.min() <= max.max() && "a variable needs a value");
+  if (min == max || min.min() == max.max())
+    return constant(min);
+  return add({.kind = IndexKind::Variable,
+              .min = min.min(),
+              .max = max.max(),
+              .lower = min,
+              .upper = max});
+}
+
+IndexExpr IndexContext::sum(llvm::ArrayRef<IndexTerm> terms,
+                            const Extent &offset) {
+  llvm::SmallVector<const IndexTerm *> sorted(llvm::make_pointer_range(terms));
+  llvm::sort(sorted, [](const IndexTerm *a, const IndexTerm *b) {
+    return a->atom < b->atom;
+  });
+  IndexNode node{.kind = IndexKind::Sum, .offset = offset};
+  for (const IndexTerm *term : sorted) {
+    if (!node.terms.empty() && node.terms.back().atom == term->atom)
+      node.terms.back().factor += term->factor;
     else
-      collected.push_back(term);
+      node.terms.push_back(*term);
   }
-  llvm::erase_if(collected, [](IndexTerm term) { return term.factor == 0; });
-  if (offset == 0 && collected.size() == 1 && collected[0].factor == 1)
-    return collected[0].atom;
-
-  std::vector<int64_t> key = {static_cast<int64_t>(IndexKind::Sum), offset};
-  __int128 min = offset, max = offset;
-  for (auto [factor, atom] : collected) {
-    key.insert(key.end(), {factor, atom.id()});
-    min += times(factor, factor > 0 ? atom.min() : atom.max());
-    max += times(factor, factor > 0 ? atom.max() : atom.min());
-  }
-  auto [entry, isNew] = unique.try_emplace(std::move(key));
-  if (isNew) {
-    IndexNode &node = allocate(IndexKind::Sum, saturate(min), saturate(max));
-    node.offset = offset;
-    node.terms = std::move(collected);
-    entry->second = IndexExpr(&node);
-  }
-  return entry->second;
+  llvm::erase_if(node.terms,
+                 [](const IndexTerm &term) { return term.factor == 0; });
+  if (offset == 0 && node.terms.size() == 1 && node.terms[0].factor == 1)
+    return node.terms[0].atom;
+  return intern(std::move(node));
 }
 
 IndexExpr IndexContext::binary(IndexKind kind, IndexExpr lhs, IndexExpr rhs) {
-  auto [min, max] = getRange(kind, lhs, rhs);
-  if (min == max)
-    return constant(min);
-  auto [entry, isNew] =
-      unique.try_emplace({static_cast<int64_t>(kind), lhs.id(), rhs.id()});
-  if (isNew) {
-    IndexNode &node = allocate(kind, min, max);
-    node.lhs = lhs;
-    node.rhs = rhs;
-    entry->second = IndexExpr(&node);
-  }
-  return entry->second;
+  return intern({.kind = kind, .lhs = lhs, .rhs = rhs});
 }

@@ -2,7 +2,7 @@ tuff_tablegen(TuffKernelGen tuff/Kernel/Ops.td
   Dialect.h.inc -gen-dialect-decls Dialect.cpp.inc -gen-dialect-defs
   Ops.h.inc -gen-op-decls Ops.cpp.inc -gen-op-defs)
 
-tuff_add_part(TuffKernel 
-  EmitIndex.cpp KernelBuilder.cpp Ops.cpp ScalarOps.cpp TensorAccess.cpp
-  WideIntegers.cpp
+tuff_add_part(TuffKernel
+  EmitExtent.cpp EmitIndex.cpp KernelBuilder.cpp Ops.cpp ScalarOps.cpp
+  TensorAccess.cpp WideIntegers.cpp
   GENERATED TuffKernelGen USES TuffDialect TuffIndex)

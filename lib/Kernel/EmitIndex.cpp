@@ -10,47 +10,57 @@
 using namespace mlir;
 using namespace tuff;
 
-IndexExpr KernelBuilder::bindVariable(Value value, int64_t min, int64_t max) {
+IndexExpr KernelBuilder::bindVariable(Value value, const Extent &min,
+                                      const Extent &max) {
   IndexExpr variable = indexContext.variable(min, max);
-  if (!variable.asConstant())
+  if (!variable.isUniform())
     indices[variable.getNode()] = value;
   return variable;
 }
 
 Value KernelBuilder::emitSigned(IndexExpr expr) {
-  overflowed |= !llvm::isInt<32>(expr.min()) || !llvm::isInt<32>(expr.max());
+  if (expr.min() < INT32_MIN)
+    limit(-1 - expr.lower());
+  if (expr.max() > INT32_MAX)
+    limit(expr.upper());
   return emit(expr);
 }
 
 Value KernelBuilder::emitSum(IndexExpr sum) {
   // Outer terms first, so that their partial sum leaves the loop; the offset
   // last, so that neighbouring accesses share all else.
+  if (sum.isUniform())
+    return emit(sum.offset());
   SmallVector<IndexTerm> terms(sum.terms());
-  for (IndexTerm term : terms)
+  for (const IndexTerm &term : terms)
     emit(term.atom);
-  auto order = [&](IndexTerm term) {
+  auto order = [&](const IndexTerm &term) {
     return std::pair(getDepth(emit(term.atom)), term.atom.id());
   };
-  llvm::sort(terms,
-             [&](IndexTerm a, IndexTerm b) { return order(a) < order(b); });
+  llvm::sort(terms, [&](const IndexTerm &a, const IndexTerm &b) {
+    return order(a) < order(b);
+  });
   Value total;
-  for (auto [factor, atom] : terms) {
+  for (const auto &[factor, atom] : terms) {
     Value value = emit(atom);
     if (factor != 1)
-      value = applyHoisted(ScalarOp::MulI, value, integer(factor));
+      value = applyHoisted(ScalarOp::MulI, value, emit(factor));
     total = total ? applyHoisted(ScalarOp::AddI, total, value) : value;
   }
-  return sum.offset()
-             ? applyHoisted(ScalarOp::AddI, total, integer(sum.offset()))
-             : total;
+  int64_t offset = sum.offset().offset();
+  if (!sum.offset().isStatic())
+    total = applyHoisted(ScalarOp::AddI, total, emit(sum.offset() - offset));
+  return offset ? applyHoisted(ScalarOp::AddI, total, integer(offset)) : total;
 }
 
 /// Returns at most `dividend / divisor`, short of it by less than 2 for each
 /// term and 1 for the offset, without forming the dividend: each term is
 /// multiplied by its share of the quotient, as a fraction with 32 bits.
 Value KernelBuilder::estimateQuotient(IndexExpr dividend, int64_t divisor) {
-  Value total = integer(llvm::divideFloorSigned(dividend.offset(), divisor));
-  for (auto [factor, atom] : dividend.terms()) {
+  Value total =
+      integer(llvm::divideFloorSigned(dividend.offset().getStatic(), divisor));
+  for (const auto &[scale, atom] : dividend.terms()) {
+    int64_t factor = scale.getStatic();
     overflowed |= factor < 0 || atom.min() < 0;
     Value value = emitSigned(atom);
     int64_t fraction = ((factor % divisor) << 32) / divisor;
@@ -68,10 +78,25 @@ Value KernelBuilder::emitDivision(IndexExpr division) {
   bool isQuotient = division.kind() == IndexKind::FloorDiv;
   ScalarOp op = isQuotient ? ScalarOp::DivU : ScalarOp::RemU;
   IndexExpr dividend = division.lhs();
-  Value divisor = emitSigned(division.rhs());
-  std::optional<int64_t> constant = division.rhs().asConstant();
-  if (!constant)
-    return applyHoisted(op, emitSigned(dividend), divisor);
+  IndexExpr positive = max(division.rhs(), 1);
+  Value divisor = emitSigned(positive);
+  std::optional<int64_t> constant = positive.asConstant();
+  bool isStatic = dividend.lower().isStatic() && dividend.upper().isStatic() &&
+                  dividend.offset().isStatic() &&
+                  llvm::all_of(dividend.terms(), [](const IndexTerm &term) {
+                    return term.factor.isStatic();
+                  });
+  if (!constant || !isStatic) {
+    Value whole = emitSigned(dividend);
+    bool mayBeNegative = !dividend.isNonNegative();
+    if (!mayBeNegative && (constant || !positive.isUniform()))
+      return applyHoisted(op, whole, divisor);
+    Value quotient = divide(whole, mayBeNegative, positive);
+    return isQuotient
+               ? quotient
+               : applyHoisted(ScalarOp::SubI, whole,
+                              applyHoisted(ScalarOp::MulI, quotient, divisor));
+  }
 
   // Bring the dividend into [0, 2^32) by taking off a multiple of the divisor.
   Value taken, rest;
@@ -126,12 +151,17 @@ Value KernelBuilder::emit(IndexExpr expr) {
 
 Value KernelBuilder::emitWide(IndexExpr expr) {
   Type i64 = builder.getI64Type();
-  Value total = integer(expr.offset(), i64);
-  for (auto [factor, atom] : expr.terms())
+  auto widen = [&](const Extent &extent) {
+    return extent.isStatic() ? integer(extent.getStatic(), i64)
+                             : apply(ScalarOp::ExtendS,
+                                     emitSigned(indexContext.constant(extent)));
+  };
+  Value total = widen(expr.offset());
+  for (const auto &[factor, atom] : expr.terms())
     total =
         apply(ScalarOp::AddI, total,
               apply(ScalarOp::MulI, apply(ScalarOp::ExtendS, emitSigned(atom)),
-                    integer(factor, i64)));
+                    widen(factor)));
   return total;
 }
 
@@ -139,9 +169,9 @@ Value KernelBuilder::emit(const Guard &guard) {
   Value all;
   for (IndexExpr test : guard.getTests()) {
     // `c - x >= 0` is emitted as `x < c + 1`, and `x + c >= 0` as `-c - 1 < x`.
-    int64_t offset = test.offset();
+    const Extent &offset = test.offset();
     Value holds =
-        test.terms().front().factor < 0
+        !test.isUniform() && test.terms().front().factor.max() < 0
             ? applyHoisted(ScalarOp::LessS, emitSigned(offset - test),
                            emitSigned(indexContext.constant(offset + 1)))
             : applyHoisted(ScalarOp::LessS,

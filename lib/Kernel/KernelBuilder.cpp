@@ -59,17 +59,17 @@ KernelBuilder::KernelBuilder(Location loc, StringRef name,
   }
   threadId = bindVariable(thread, 0, shape.workgroupSize - 1);
 
-  auto [columns, rows, layers] = getGrid();
+  Extents grid = getGrid();
   Value group = readId<gpu::BlockIdOp>(builder, loc, gpu::Dimension::x);
-  if (rows > 1) {
+  if (grid[1] != 1) {
     Value row = readId<gpu::BlockIdOp>(builder, loc, gpu::Dimension::y);
-    group = apply(ScalarOp::AddI, group,
-                  apply(ScalarOp::MulI, row, integer(columns)));
+    group =
+        apply(ScalarOp::AddI, group, apply(ScalarOp::MulI, row, emit(grid[0])));
   }
-  if (rows * columns > shape.workgroupCount) {
+  limit(shape.workgroupCount);
+  if (grid[0] * grid[1] != shape.workgroupCount) {
     // The whole kernel sits in this condition, which spare workgroups fail.
-    Value isNeeded =
-        apply(ScalarOp::LessS, group, integer(shape.workgroupCount));
+    Value isNeeded = apply(ScalarOp::LessS, group, emit(shape.workgroupCount));
     auto branch =
         scf::IfOp::create(builder, loc, isNeeded, /*withElseRegion=*/false);
     scopes.push_back(branch.thenBlock());
@@ -78,10 +78,13 @@ KernelBuilder::KernelBuilder(Location loc, StringRef name,
   workgroupId = bindVariable(group, 0, shape.workgroupCount - 1);
 }
 
-std::array<int64_t, 3> KernelBuilder::getGrid() const {
-  int64_t rows =
-      llvm::divideCeilSigned(shape.workgroupCount, shape.maxWorkgroupCountX);
-  return {llvm::divideCeilSigned(shape.workgroupCount, rows), rows, 1};
+Extents KernelBuilder::getGrid() const {
+  const Extent &count = shape.workgroupCount;
+  // A dynamic count is among the limits.
+  if (!count.isStatic() && shape.maxWorkgroupCountX >= INT32_MAX)
+    return {count, 1, 1};
+  Extent rows = max(ceilDiv(count, shape.maxWorkgroupCountX), 1);
+  return {ceilDiv(count, rows), rows, 1};
 }
 
 OwningOpRef<Operation *> KernelBuilder::finish() {
@@ -135,7 +138,7 @@ Scalars KernelBuilder::loop(IndexExpr count, Scalars state, LoopBody body) {
                                    integer(1), state);
     enter(loop.getBody(), [&] {
       IndexExpr counter =
-          bindVariable(loop.getInductionVar(), 0, count.max() - 1);
+          bindVariable(loop.getInductionVar(), 0, count.upper() - 1);
       Scalars next = body(counter, Scalars(loop.getRegionIterArgs()));
       if (!next.empty())
         scf::YieldOp::create(builder, loc, next);
@@ -182,20 +185,29 @@ void KernelBuilder::when(const Guard &guard, function_ref<void()> body) {
     when(emit(guard), body);
 }
 
-void KernelBuilder::whenInRange(IndexExpr value, int64_t min, int64_t max,
+void KernelBuilder::whenInRange(IndexExpr value, const Extent &min,
+                                const Extent &max,
                                 function_ref<void(IndexExpr)> body) {
-  if (min <= max)
+  if (!isKnownLess(max, min))
     when(Guard::within(value - min, max - min + 1),
          [&] { body(bindVariable(emit(value), min, max)); });
 }
 
-Value KernelBuilder::insertBuffer(unsigned position, ShapedType tensor) {
+Value KernelBuilder::insertArgument(unsigned position, Type type) {
   auto gpuFunction = cast<gpu::GPUFuncOp>(function);
-  auto type = MemRefType::get(tensor.getNumElements(), tensor.getElementType());
   SmallVector<Type> types(gpuFunction.getArgumentTypes());
   types.insert(types.begin() + position, type);
   gpuFunction.setFunctionType(builder.getFunctionType(types, {}));
   return gpuFunction.front().insertArgument(position, type, loc);
+}
+
+Value KernelBuilder::insertBuffer(unsigned position, ShapedType tensor) {
+  Extent volume = getVolume(tensor);
+  if (!volume.isStatic())
+    limit(volume * std::max<int64_t>(kernel::getElementSize(tensor) / 2, 1));
+  ++bufferCount;
+  return insertArgument(position, MemRefType::get(volume.getStaticOrDynamic(),
+                                                  tensor.getElementType()));
 }
 
 Value KernelBuilder::allocateShared(Type element, int64_t count) {
@@ -256,7 +268,7 @@ Value KernelBuilder::shuffle(Value value, Value lane) {
 
 void KernelBuilder::failIf(Value condition) {
   if (!status)
-    status = insertBuffer(cast<gpu::GPUFuncOp>(function).getNumArguments(),
+    status = insertBuffer(bufferCount,
                           RankedTensorType::get(1, builder.getI32Type()));
   // One branch at the end of the block leaves its loads free to overlap.
   Value earlier = failures.lookup(scopes.back());

@@ -39,6 +39,8 @@ int64_t tuff::kernel::getMaxVectorWidth(ShapedType type) {
 }
 
 bool tuff::kernel::isAddressable(ShapedType type) {
+  if (!type.hasStaticShape())
+    return true;
   // Positions are signed, and must not pass 2^31 either.
   uint64_t bytes = std::max<int64_t>(getElementSize(type), 2);
   for (uint64_t extent : type.getShape())

@@ -8,6 +8,8 @@
 
 #include "tuff/Kernel/Ops.h"
 
+#include "llvm/ADT/SetOperations.h"
+
 using namespace mlir;
 using namespace tuff;
 
@@ -29,12 +31,13 @@ Value TensorAccess::getInputBuffer(Value tensor) {
 
 Value TensorAccess::addResult(ShapedType type) {
   resultTypes.push_back(type);
-  return builder.insertBuffer(inputs.size() + resultTypes.size() - 1, type);
+  return resultBuffers.emplace_back(
+      builder.insertBuffer(inputs.size() + resultTypes.size() - 1, type));
 }
 
 Value TensorAccess::read(Value tensor, IndexExpr offset) {
   auto type = cast<ShapedType>(tensor.getType());
-  int64_t size = type.getNumElements();
+  Extent size = getVolume(type);
   if (size == 0)
     return builder.zero(kernel::getScalarType(type));
 
@@ -44,19 +47,26 @@ Value TensorAccess::read(Value tensor, IndexExpr offset) {
     if (!place)
       continue;
     auto [vector, lane] = *place;
-    int64_t count = size / width;
-    bool mayPassEnd = vector.max() >= count;
+    Extent count = floorDiv(size, width);
+    bool mayPassEnd = !vector.isBelow(count);
     // The elements after the last whole vector need a narrower access.
-    if (size % width != 0 && (mayPassEnd || count == 0))
+    if (!size.isMultipleOf(width) && (mayPassEnd || count == 0))
       continue;
+    readOffsets[tensor].insert(offset.getNode());
 
     Scalars &lanes = loaded[{tensor, vector.getNode(), width}];
     if (lanes.empty() || !builder.isInScope(lanes.front())) {
       Value position = emitPosition(builder, vector, type);
-      if (vector.min() < 0 || mayPassEnd)
-        position =
-            builder.apply(ScalarOp::MinU, position,
-                          builder.integer(count - 1, position.getType()));
+      if (!vector.isNonNegative() || mayPassEnd) {
+        // Even an empty tensor has a vector's worth of memory.
+        Extent last = max(count, 1) - 1;
+        position = builder.apply(
+            ScalarOp::MinU, position,
+            last.isStatic() ? builder.integer(last.min(), position.getType())
+                            : builder.emit(last));
+      }
+      if (written.contains(offset.getNode()))
+        readLate.insert(tensor);
       lanes = builder.load(getInputBuffer(tensor), position, width);
     }
     return lanes[lane];
@@ -88,7 +98,32 @@ void TensorAccess::writeVectors(Value buffer, ArrayRef<ElementWrite> elements) {
   }
 }
 
-void TensorAccess::write(Value buffer, ArrayRef<ElementWrite> elements) {
+SmallVector<int64_t> TensorAccess::getInPlacePairs() const {
+  SmallVector<int64_t> pairs;
+  for (auto [result, buffer] : llvm::enumerate(resultBuffers)) {
+    auto owned = ownedOffsets.find(buffer);
+    if (owned == ownedOffsets.end())
+      continue;
+    auto type = cast<ShapedType>(resultTypes[result]);
+    for (auto [input, tensor] : llvm::enumerate(inputs)) {
+      auto source = cast<ShapedType>(tensor.getType());
+      if (kernel::getElementSize(source) == kernel::getElementSize(type) &&
+          getVolume(source) == getVolume(type) && !readLate.contains(tensor) &&
+          llvm::set_is_subset(readOffsets.at(tensor), owned->second))
+        pairs.append(
+            {static_cast<int64_t>(input), static_cast<int64_t>(result)});
+    }
+  }
+  return pairs;
+}
+
+void TensorAccess::write(Value buffer, ArrayRef<ElementWrite> elements,
+                         bool isOwner) {
+  for (const ElementWrite &element : elements) {
+    written.insert(element.offset.getNode());
+    if (isOwner)
+      ownedOffsets[buffer].insert(element.offset.getNode());
+  }
   SmallVector<ElementWrite> left(elements);
   while (!left.empty()) {
     Guard guard = left.front().guard;

@@ -32,19 +32,41 @@ spirv::GlobalVariableOp Buffers::declare(Type type, StorageClass storage,
                                          name.str(), FlatSymbolRefAttr());
 }
 
+Value Buffers::getPushBlock() {
+  spirv::GlobalVariableOp &block = variables[{Value(), Type()}];
+  if (!block) {
+    SmallVector<Type> members;
+    SmallVector<uint32_t> offsets;
+    if (needs.pushConstantCount > 0) {
+      members.push_back(spirv::ArrayType::get(
+          builder.getI32Type(), needs.pushConstantCount, /*stride=*/4));
+      offsets.push_back(0);
+    }
+    if (needs.takesAddresses()) {
+      members.push_back(spirv::ArrayType::get(
+          builder.getI64Type(), needs.bindingCount, /*stride=*/8));
+      offsets.push_back(llvm::alignTo(4 * needs.pushConstantCount, 8));
+    }
+    block = declare(spirv::StructType::get(members, offsets),
+                    StorageClass::PushConstant, "pushed");
+  }
+  return spirv::AddressOfOp::create(builder, block);
+}
+
+Value Buffers::readPushConstant(int64_t number) {
+  return spirv::LoadOp::create(
+      builder, spirv::AccessChainOp::create(
+                   builder, getPushBlock(),
+                   Values{builder.integer(0), builder.integer(number)}));
+}
+
 Value Buffers::getAddress(Value buffer, Value position, Type item,
                           int64_t size) {
   Type i64 = builder.getI64Type();
-  spirv::GlobalVariableOp &table = variables[{Value(), i64}];
-  if (!table)
-    table = declare(
-        spirv::StructType::get(
-            {spirv::ArrayType::get(i64, needs.bindingCount, /*stride=*/8)},
-            /*offsetInfo=*/{0}),
-        StorageClass::PushConstant, "addresses");
   Value slot = spirv::AccessChainOp::create(
-      builder, spirv::AddressOfOp::create(builder, table),
-      Values{builder.integer(0), builder.integer(getNumber(buffer))});
+      builder, getPushBlock(),
+      Values{builder.integer(needs.pushConstantCount > 0),
+             builder.integer(getNumber(buffer))});
   Value wide = isa<VectorType>(position.getType())
                    ? builder.bitcast(position, i64)
                    : spirv::UConvertOp::create(builder, i64, position);
@@ -75,8 +97,11 @@ Value Buffers::getPointer(Value buffer, Value position, Type element,
                            Twine(width) + "x" + Twine(bits));
     variable.setDescriptorSet(0);
     variable.setBinding(getNumber(buffer));
-    // This lets a driver use its read-only cache, and move loads past stores.
-    if (llvm::none_of(buffer.getUsers(), llvm::IsaPred<kernel::StoreOp>))
+    // Otherwise a driver may use its read-only cache, and move loads past
+    // stores.
+    if (needs.isAliased)
+      variable->setAttr("aliased", builder.getUnitAttr());
+    else if (llvm::none_of(buffer.getUsers(), llvm::IsaPred<kernel::StoreOp>))
       variable->setAttr("non_writable", builder.getUnitAttr());
   }
   return spirv::AccessChainOp::create(

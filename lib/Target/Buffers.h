@@ -17,13 +17,15 @@ namespace tuff {
 
 class Buffers {
 public:
-  /// The kernel's first `needs.bindingCount` arguments are buffers, and the
-  /// others workgroup memory.
+  /// The kernel's first `needs.bindingCount` arguments are buffers, the next
+  /// are its push constants, and the others workgroup memory.
   Buffers(WordBuilder &builder, mlir::spirv::ModuleOp module,
           const KernelNeeds &needs)
       : builder(builder), module(module), needs(needs) {}
 
   bool isShared(mlir::Value memory) const;
+
+  mlir::Value readPushConstant(int64_t number);
 
   /// These see `memory` as an array of vectors of `width` times `element`. A
   /// position is an i32, or the two words of an i64.
@@ -35,6 +37,8 @@ public:
                          mlir::Type element, int64_t width);
 
 private:
+  /// The push constants: the words, if any, and then the addresses, if any.
+  mlir::Value getPushBlock();
   mlir::Value getAddress(mlir::Value buffer, mlir::Value position,
                          mlir::Type item, int64_t size);
   /// One pointer to the whole vector, or one to each of its lanes.

@@ -105,7 +105,10 @@ static LogicalResult applyUpstreamPatterns(spirv::FuncOp function,
 }
 
 static KernelNeeds getNeeds(gpu::GPUFuncOp kernel) {
-  KernelNeeds needs{.bindingCount = kernel.getNumArguments(),
+  int64_t buffers =
+      llvm::count_if(kernel.getArgumentTypes(), llvm::IsaPred<MemRefType>);
+  KernelNeeds needs{.bindingCount = buffers,
+                    .pushConstantCount = kernel.getNumArguments() - buffers,
                     .workgroupSize = kernel.getKnownBlockSize()->front()};
   for (Value memory : kernel.getWorkgroupAttributions())
     needs.workgroupMemory +=
@@ -147,6 +150,7 @@ static LogicalResult convert(gpu::GPUModuleOp source, spirv::ModuleOp module,
     return source.emitOpError(
         "expects a kernel @main with one block and a known block size");
   KernelNeeds needs = getNeeds(kernel);
+  needs.isAliased = source->hasAttr("tuff_kernel.aliased");
 
   auto builder =
       ImplicitLocOpBuilder::atBlockEnd(source.getLoc(), module.getBody());

@@ -30,6 +30,13 @@ public:
         buffers(builder, module, needs), narrow(builder, target, needs),
         target(target), needs(needs), i32(builder.getI32Type()) {}
 
+  void readPushConstants(Block &kernel) {
+    builder.setInsertionPointToStart(&kernel);
+    for (int64_t i = 0; i < needs.pushConstantCount; ++i)
+      kernel.getArgument(needs.bindingCount + i)
+          .replaceAllUsesWith(buffers.readPushConstant(i));
+  }
+
   void lower(Operation *op) {
     builder.setInsertionPoint(op);
     auto replace = [&](ValueRange values) { op->replaceAllUsesWith(values); };
@@ -206,10 +213,14 @@ static LogicalResult chooseAddressing(spirv::ModuleOp module, Block &kernel,
                                       KernelNeeds &needs) {
   for (Value buffer : kernel.getArguments().take_front(needs.bindingCount)) {
     auto type = cast<ShapedType>(buffer.getType());
-    if (kernel::isAddressable(type) &&
-        kernel::getByteSize(type) <= target.maxStorageBufferRange)
+    if (!type.hasStaticShape() ||
+        (kernel::isAddressable(type) &&
+         kernel::getByteSize(type) <= target.maxStorageBufferRange))
       continue;
-    if (target.hasDeviceAddresses && needs.bindingCount <= kMaxAddresses) {
+    if (target.hasDeviceAddresses &&
+        needs.bindingCount +
+                llvm::divideCeilSigned(needs.pushConstantCount, 2) <=
+            kMaxAddresses) {
       needs.features.insert({"device_addresses", "int64"});
       module.setAddressingModel(
           spirv::AddressingModel::PhysicalStorageBuffer64);
@@ -248,6 +259,7 @@ LogicalResult tuff::lowerKernelOps(spirv::ModuleOp module, Block &kernel,
   });
 
   Lowering lowering(module, target, needs);
+  lowering.readPushConstants(kernel);
   for (Operation *op : ops) {
     if (isa<kernel::LoadOp, kernel::StoreOp>(op) &&
         !llvm::is_contained(kernel.getArguments(), op->getOperand(0)))

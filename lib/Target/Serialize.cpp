@@ -17,6 +17,7 @@ using namespace tuff;
 static constexpr StringLiteral kNeedsAttr = "tuff_kernel.needs";
 static constexpr std::pair<StringLiteral, int64_t KernelNeeds::*> kCounts[] = {
     {"bindings", &KernelNeeds::bindingCount},
+    {"push_constants", &KernelNeeds::pushConstantCount},
     {"workgroup_size", &KernelNeeds::workgroupSize},
     {"workgroup_memory", &KernelNeeds::workgroupMemory},
     {"subgroup_size", &KernelNeeds::subgroupSize}};

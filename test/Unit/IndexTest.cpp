@@ -23,9 +23,9 @@ int64_t evaluate(IndexExpr expr, const Point &point) {
   if (expr.kind() == IndexKind::Variable)
     return point.at(expr);
   if (expr.kind() == IndexKind::Sum) {
-    int64_t sum = expr.offset();
-    for (auto [factor, atom] : expr.terms())
-      sum += factor * evaluate(atom, point);
+    int64_t sum = expr.offset().getStatic();
+    for (const auto &[factor, atom] : expr.terms())
+      sum += factor.getStatic() * evaluate(atom, point);
     return sum;
   }
   int64_t lhs = evaluate(expr.lhs(), point), rhs = evaluate(expr.rhs(), point);

@@ -22,11 +22,11 @@ public:
   /// become `t - 2 >= 0`.
   static Guard nonNegative(IndexExpr value);
   /// Holds where `value < limit`.
-  static Guard below(IndexExpr value, int64_t limit) {
+  static Guard below(IndexExpr value, const Extent &limit) {
     return nonNegative((limit - 1) - value);
   }
   /// Holds where `0 <= value < limit`.
-  static Guard within(IndexExpr value, int64_t limit) {
+  static Guard within(IndexExpr value, const Extent &limit) {
     return nonNegative(value) & below(value, limit);
   }
 

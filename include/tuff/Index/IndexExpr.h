@@ -2,21 +2,21 @@
 //
 // An IndexExpr is an exact integer function of bounded variables. Expressions
 // are simplified as they are built and uniqued in their context, so equal
-// pointers mean equal values, and each knows bounds on its value.
+// pointers mean equal values, and each knows bounds on its value. Factors,
+// offsets, divisors and bounds are Extents, so the rules that serve static
+// shapes also serve those that are known only at launch.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef TUFF_INDEX_INDEXEXPR_H
 #define TUFF_INDEX_INDEXEXPR_H
 
-#include "llvm/ADT/ArrayRef.h"
-#include "llvm/ADT/SmallVector.h"
+#include "tuff/Index/Extent.h"
 
 #include <cstdint>
 #include <deque>
-#include <map>
 #include <optional>
-#include <vector>
+#include <unordered_map>
 
 namespace tuff {
 
@@ -49,11 +49,20 @@ public:
   /// Inclusive bounds, which need not be reached.
   int64_t min() const;
   int64_t max() const;
+  /// Bounds for one launch, which are those above if no extent is dynamic.
+  const Extent &lower() const;
+  const Extent &upper() const;
   std::optional<int64_t> asConstant() const;
+  /// Whether it has no variables, and so equals its offset().
+  bool isUniform() const { return terms().empty(); }
+  bool isNonNegative() const { return min() >= 0 || isKnownAtMost(0, lower()); }
+  bool isBelow(const Extent &limit) const {
+    return max() < limit.min() || isKnownLess(upper(), limit);
+  }
 
   /// Any expression read as a sum: `x` alone is the term 1 * x with offset 0.
   llvm::ArrayRef<IndexTerm> terms() const;
-  int64_t offset() const;
+  const Extent &offset() const;
 
   /// The operands of a product, quotient, remainder, minimum or maximum.
   IndexExpr lhs() const;
@@ -68,7 +77,7 @@ private:
 };
 
 struct IndexTerm {
-  int64_t factor;
+  Extent factor;
   IndexExpr atom;
 };
 
@@ -76,7 +85,8 @@ struct IndexNode {
   IndexContext *context;
   IndexKind kind;
   int64_t id, min, max;
-  int64_t offset = 0;
+  Extent lower, upper;
+  Extent offset;
   llvm::SmallVector<IndexTerm, 2> terms;
   IndexExpr lhs, rhs;
 };
@@ -88,51 +98,59 @@ public:
   IndexContext(const IndexContext &) = delete;
   IndexContext &operator=(const IndexContext &) = delete;
 
-  IndexExpr constant(int64_t value) { return sum({}, value); }
+  IndexExpr constant(const Extent &value) { return sum({}, value); }
 
   /// A new unknown in [min, max], or a constant if only one value fits.
-  IndexExpr variable(int64_t min, int64_t max);
+  IndexExpr variable(const Extent &min, const Extent &max);
 
   /// These two unique what they are given, and simplify no further than
   /// collecting like terms. The operators below are the way to build.
-  IndexExpr sum(llvm::ArrayRef<IndexTerm> terms, int64_t offset);
+  IndexExpr sum(llvm::ArrayRef<IndexTerm> terms, const Extent &offset);
   IndexExpr binary(IndexKind kind, IndexExpr lhs, IndexExpr rhs);
 
 private:
-  IndexNode &allocate(IndexKind kind, int64_t min, int64_t max);
+  /// Returns the node that equals `node`, adding it if there is none.
+  IndexExpr intern(IndexNode node);
+  IndexExpr add(IndexNode node);
 
   std::deque<IndexNode> nodes;
-  std::map<std::vector<int64_t>, IndexExpr> unique;
+  std::unordered_multimap<size_t, const IndexNode *> unique;
 };
 
 IndexExpr operator+(IndexExpr lhs, IndexExpr rhs);
-IndexExpr operator+(IndexExpr lhs, int64_t rhs);
+IndexExpr operator+(IndexExpr lhs, const Extent &rhs);
 IndexExpr operator*(IndexExpr lhs, IndexExpr rhs);
-IndexExpr operator*(IndexExpr lhs, int64_t rhs);
+IndexExpr operator*(IndexExpr lhs, const Extent &rhs);
 inline IndexExpr operator-(IndexExpr value) { return value * -1; }
 inline IndexExpr operator-(IndexExpr lhs, IndexExpr rhs) { return lhs + -rhs; }
-inline IndexExpr operator-(IndexExpr lhs, int64_t rhs) { return lhs + -rhs; }
-inline IndexExpr operator-(int64_t lhs, IndexExpr rhs) { return -rhs + lhs; }
+inline IndexExpr operator-(IndexExpr lhs, const Extent &rhs) {
+  return lhs + -rhs;
+}
+inline IndexExpr operator-(const Extent &lhs, IndexExpr rhs) {
+  return -rhs + lhs;
+}
 
 /// Division rounds down, so a remainder is never negative. A divisor is
-/// positive, and one that is not constant needs a dividend of at least 0.
-IndexExpr floorDiv(IndexExpr lhs, int64_t rhs);
+/// positive, though a dynamic extent of 0 counts as 1.
+IndexExpr floorDiv(IndexExpr lhs, const Extent &rhs);
 IndexExpr floorDiv(IndexExpr lhs, IndexExpr rhs);
-IndexExpr ceilDiv(IndexExpr lhs, int64_t rhs);
-IndexExpr mod(IndexExpr lhs, int64_t rhs);
+IndexExpr ceilDiv(IndexExpr lhs, const Extent &rhs);
+IndexExpr mod(IndexExpr lhs, const Extent &rhs);
 IndexExpr mod(IndexExpr lhs, IndexExpr rhs);
 
 IndexExpr min(IndexExpr lhs, IndexExpr rhs);
-IndexExpr min(IndexExpr lhs, int64_t rhs);
+IndexExpr min(IndexExpr lhs, const Extent &rhs);
 IndexExpr max(IndexExpr lhs, IndexExpr rhs);
-IndexExpr max(IndexExpr lhs, int64_t rhs);
+IndexExpr max(IndexExpr lhs, const Extent &rhs);
 
 inline IndexKind IndexExpr::kind() const { return node->kind; }
 inline IndexContext &IndexExpr::context() const { return *node->context; }
 inline int64_t IndexExpr::id() const { return node->id; }
 inline int64_t IndexExpr::min() const { return node->min; }
 inline int64_t IndexExpr::max() const { return node->max; }
-inline int64_t IndexExpr::offset() const { return node->offset; }
+inline const Extent &IndexExpr::lower() const { return node->lower; }
+inline const Extent &IndexExpr::upper() const { return node->upper; }
+inline const Extent &IndexExpr::offset() const { return node->offset; }
 inline IndexExpr IndexExpr::lhs() const { return node->lhs; }
 inline IndexExpr IndexExpr::rhs() const { return node->rhs; }
 inline llvm::ArrayRef<IndexTerm> IndexExpr::terms() const {

@@ -15,23 +15,40 @@ namespace tuff {
 using Index = llvm::SmallVector<IndexExpr, 6>;
 using Shape = llvm::SmallVector<int64_t, 6>;
 
+template <typename T>
+concept StaticShape =
+    std::same_as<T, Shape> || std::same_as<T, llvm::ArrayRef<int64_t>>;
+
 int64_t getVolume(llvm::ArrayRef<int64_t> shape);
 
 IndexExpr flatten(IndexContext &context, llvm::ArrayRef<IndexExpr> index,
-                  llvm::ArrayRef<int64_t> shape);
+                  llvm::ArrayRef<Extent> shape);
 
 /// The inverse of flatten(), for a shape that is not empty. An axis of extent
 /// 1 gets the constant 0. The outermost other axis does not wrap, so an offset
 /// past the end gives a coordinate past the end.
-Index unflatten(IndexExpr offset, llvm::ArrayRef<int64_t> shape);
+Index unflatten(IndexExpr offset, llvm::ArrayRef<Extent> shape);
 
 /// Where an operand of `shape` is read for the element at `index` of a result
 /// that it is broadcast to.
 Index broadcastIndex(llvm::ArrayRef<IndexExpr> index,
-                     llvm::ArrayRef<int64_t> shape);
+                     llvm::ArrayRef<Extent> shape);
 
 /// Holds where `index` lies inside `shape`.
-Guard isInside(llvm::ArrayRef<IndexExpr> index, llvm::ArrayRef<int64_t> shape);
+Guard isInside(llvm::ArrayRef<IndexExpr> index, llvm::ArrayRef<Extent> shape);
+
+/// Three of those for static shapes, such as those of tiles.
+inline IndexExpr flatten(IndexContext &context, llvm::ArrayRef<IndexExpr> index,
+                         const StaticShape auto &shape) {
+  return flatten(context, index, toExtents(shape));
+}
+inline Index unflatten(IndexExpr offset, const StaticShape auto &shape) {
+  return unflatten(offset, toExtents(shape));
+}
+inline Guard isInside(llvm::ArrayRef<IndexExpr> index,
+                      const StaticShape auto &shape) {
+  return isInside(index, toExtents(shape));
+}
 
 /// An offset as a lane of an aligned vector: `offset = vector * width + lane`.
 struct VectorLane {

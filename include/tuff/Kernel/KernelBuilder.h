@@ -15,7 +15,7 @@
 
 #include "mlir/IR/Builders.h"
 
-#include <array>
+#include <map>
 
 namespace tuff {
 
@@ -94,7 +94,7 @@ enum class ScalarOp : uint8_t {
 
 struct LaunchShape {
   int64_t workgroupSize;
-  int64_t workgroupCount;
+  Extent workgroupCount;
   /// More workgroups than this are folded into the grid's y axis.
   int64_t maxWorkgroupCountX;
   /// Above 1, the kernel may shuffle within full subgroups of this size.
@@ -112,7 +112,11 @@ public:
   mlir::OwningOpRef<mlir::Operation *> finish();
 
   const LaunchShape &getShape() const { return shape; }
-  std::array<int64_t, 3> getGrid() const;
+  Extents getGrid() const;
+  /// What the kernel takes as i32 arguments, after its buffers.
+  llvm::ArrayRef<Extent> getPushConstants() const { return pushConstants; }
+  /// What must stay below 2^31 for the kernel's index arithmetic to be right.
+  Extents getLimits() const;
   IndexContext &getIndexContext() { return indexContext; }
 
   /// In a kernel that shuffles, each subgroup has consecutive thread ids.
@@ -139,15 +143,19 @@ public:
 
   /// The low 32 bits of `expr`.
   mlir::Value emit(IndexExpr expr);
+  mlir::Value emit(const Extent &extent);
   /// All 64 bits of `expr`.
   mlir::Value emitWide(IndexExpr expr);
   /// The i32 `value`, which must lie in [min, max], as an index expression.
-  IndexExpr bindVariable(mlir::Value value, int64_t min, int64_t max);
+  IndexExpr bindVariable(mlir::Value value, const Extent &min,
+                         const Extent &max);
   mlir::Value emit(const Guard &guard);
   mlir::Value select(const Guard &guard, mlir::Value ifTrue,
                      mlir::Value ifFalse);
   /// Whether an expression needed more than 32 bits, which voids the kernel.
   bool hasOverflowed() const { return overflowed; }
+  /// Adds `bound` to the limits, unless it cannot reach 2^31.
+  void limit(const Extent &bound);
 
   // Control flow.
 
@@ -161,7 +169,7 @@ public:
                  llvm::function_ref<Scalars()> ifFalse);
   /// Runs `body` where `value` lies in [min, max], giving it a variable that
   /// equals `value` and is known to have that range.
-  void whenInRange(IndexExpr value, int64_t min, int64_t max,
+  void whenInRange(IndexExpr value, const Extent &min, const Extent &max,
                    llvm::function_ref<void(IndexExpr)> body);
 
   // Memory and cooperation.
@@ -188,6 +196,7 @@ public:
   bool canFail() const { return status != nullptr; }
 
 private:
+  mlir::Value insertArgument(unsigned position, mlir::Type type);
   mlir::Value constant(mlir::TypedAttr value);
   mlir::Value create(ScalarOp op, mlir::Value a, mlir::Value b, mlir::Value c);
   /// Null unless `op` is one that is computed on the two words of an i64.
@@ -207,6 +216,14 @@ private:
   mlir::Value emitDivision(IndexExpr division);
   mlir::Value estimateQuotient(IndexExpr dividend, int64_t divisor);
   mlir::Value emitSigned(IndexExpr expr);
+  /// Rounds down, by a divisor that is not static.
+  mlir::Value divide(mlir::Value dividend, bool mayBeNegative,
+                     IndexExpr divisor);
+
+  /// Whether values that the kernel could compute may still be pushed.
+  bool hasRoomToPush() const;
+  mlir::Value push(const Extent &extent);
+  mlir::Value emitAtom(const ExtentAtom &atom);
 
   mlir::OpBuilder builder;
   mlir::Location loc;
@@ -220,6 +237,11 @@ private:
   IndexExpr threadId, workgroupId;
   bool overflowed = false;
   int64_t sharedBytes = 0;
+  unsigned bufferCount = 0;
+  Extents pushConstants;
+  std::map<Extent, mlir::Value, ExtentOrder> pushed;
+  /// The largest offset that has been limited, by the rest of the extent.
+  std::map<Extent, int64_t, ExtentOrder> limits;
   mlir::Value status;
   /// For each open block, whether a check in it has failed.
   llvm::DenseMap<mlir::Block *, mlir::Value> failures;

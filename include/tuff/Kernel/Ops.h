@@ -56,7 +56,8 @@ inline int64_t getSharedSize(mlir::ShapedType type) {
   return type.getNumElements() * std::max<int64_t>(getElementSize(type), 4);
 }
 
-/// Whether 32-bit positions reach every byte of a tensor of static `type`.
+/// Whether 32-bit positions reach every byte of a tensor of `type`. A launch
+/// checks that for a dynamic one.
 bool isAddressable(mlir::ShapedType type);
 
 /// The type in which kernels hold an element of `type`, which may be a shaped

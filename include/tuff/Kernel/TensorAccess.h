@@ -29,7 +29,14 @@ public:
 
   /// Adds a result to the launch, and returns its buffer.
   mlir::Value addResult(mlir::ShapedType type);
-  void write(mlir::Value buffer, llvm::ArrayRef<ElementWrite> elements);
+  /// With `isOwner`, no other thread has these offsets for an element that
+  /// exists, whether to write it or not.
+  void write(mlir::Value buffer, llvm::ArrayRef<ElementWrite> elements,
+             bool isOwner = false);
+
+  /// The numbers of an input and a result, for each pair that may share a
+  /// buffer: a thread reads only elements that it owns, before it writes them.
+  llvm::SmallVector<int64_t> getInPlacePairs() const;
 
   llvm::ArrayRef<mlir::Value> getInputs() const { return inputs; }
   llvm::ArrayRef<mlir::Type> getResultTypes() const { return resultTypes; }
@@ -42,6 +49,13 @@ private:
   llvm::SmallVector<mlir::Value> inputs;
   llvm::SmallVector<mlir::Type> resultTypes;
   llvm::DenseMap<mlir::Value, mlir::Value> inputBuffers;
+  llvm::SmallVector<mlir::Value> resultBuffers;
+  using Offsets = llvm::DenseSet<const IndexNode *>;
+  /// By tensor, and by buffer.
+  llvm::DenseMap<mlir::Value, Offsets> readOffsets, ownedOffsets;
+  Offsets written;
+  /// Tensors that were loaded at an offset already written.
+  llvm::DenseSet<mlir::Value> readLate;
   /// By tensor, vector and width.
   llvm::DenseMap<std::tuple<mlir::Value, const IndexNode *, int64_t>, Scalars>
       loaded;

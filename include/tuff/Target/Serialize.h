@@ -23,10 +23,15 @@ struct KernelNeeds {
   void attachTo(mlir::Operation *module) const;
 
   int64_t bindingCount = 0;
+  /// In 32-bit words.
+  int64_t pushConstantCount = 0;
   int64_t workgroupSize = 0;
   int64_t workgroupMemory = 0;
   /// 0 if any will do.
   int64_t subgroupSize = 0;
+  /// Whether a launch binds one buffer to both an input and a result. Only the
+  /// conversion needs this, so it is not kept.
+  bool isAliased = false;
   /// Named as in a device description.
   std::set<std::string> features;
 

@@ -12,7 +12,6 @@
 
 using namespace mlir;
 using namespace tuff;
-using llvm::divideCeilSigned;
 
 namespace {
 class GatherFold final : public TapFold {
@@ -46,7 +45,7 @@ public:
         tile(ContractionTile::choose(size, scratch.getElementType(), target,
                                      parameters)) {
     std::unique_ptr<Fold> direct = Fold::get(conv.op);
-    gather = {Shape(getShape(fusion.getResult(0))),
+    gather = {getExtents(fusion.getResult(0)),
               getWindowTile(fusion, *direct, target),
               std::min<int64_t>(128, target.maxWorkgroupSize), /*unroll=*/16};
   }
@@ -61,8 +60,8 @@ public:
 
 private:
   FailureOr<Scalars> emitProduct(const LaunchSite &site) const {
-    Shape tiles = {size.batches, divideCeilSigned(size.rows, tile.rows),
-                   divideCeilSigned(size.columns, tile.columns)};
+    Extents tiles = {size.batches, ceilDiv(size.rows, tile.rows),
+                     ceilDiv(size.columns, tile.columns)};
     Launch launch(site, "product", {tile.getWorkgroupSize(), getVolume(tiles)});
     Elemental &e = launch.elemental;
     Index block = unflatten(launch.builder.getWorkgroupId(), tiles);
@@ -82,7 +81,7 @@ private:
       IndexExpr from = step * tile.depth + depth;
       Index column =
           unflatten(firstColumn + line,
-                    {conv.outputChannels, size.columns / conv.outputChannels});
+                    {conv.outputChannels, getVolume(conv.kernelExtents)});
       return {conv.readWeight(e, group, from, column[0],
                               unflatten(column[1], conv.kernelExtents)),
               Guard::below(from, size.depth)};
@@ -90,7 +89,7 @@ private:
     SmallVector<TileSum> sums =
         emitContraction(e, tile, {readInput, getLayoutAlongLines(plane)},
                         {readWeight, getLayoutAlongLines(size.columns)},
-                        e.constant(divideCeilSigned(size.depth, tile.depth)));
+                        e.constant(ceilDiv(size.depth, tile.depth)));
 
     SmallVector<ElementWrite> writes;
     for (const TileSum &sum : sums) {
@@ -109,7 +108,7 @@ private:
 
   TransposedConvolution conv;
   RankedTensorType scratch;
-  int64_t plane;
+  Extent plane;
   ProductSize size;
   ContractionTile tile;
   LoopTiling gather;

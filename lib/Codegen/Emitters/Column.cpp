@@ -20,16 +20,17 @@ std::unique_ptr<Emitter> tuff::createColumnEmitter(kernel::FusionOp fusion,
     return nullptr;
 
   ReductionLayout layout{.isRow = false};
-  int64_t widest = std::gcd(size->results, size->maxVector);
+  int64_t widest = std::gcd(size->results.getKnownDivisor(), size->maxVector);
   layout.vector = parameters.choosePowerOfTwo("vector", widest, 1, widest);
   layout.workgroupSize =
       parameters.choosePowerOfTwo("workgroup", 256, 1, target.maxWorkgroupSize);
   // As few threads as can hold a column, but always enough left beside each
   // other to read 128 bytes, if the tensor is that wide.
   constexpr int64_t heldElements = 32;
-  int64_t across = std::min(32 / layout.vector, size->results / layout.vector);
+  int64_t across =
+      std::min(32 / layout.vector, size->likelyResults / layout.vector);
   int64_t team = std::min(
-      llvm::divideCeilSigned(size->steps * layout.vector, heldElements),
+      llvm::divideCeilSigned(size->likelySteps * layout.vector, heldElements),
       layout.workgroupSize / static_cast<int64_t>(llvm::PowerOf2Ceil(across)));
   layout.team =
       parameters.choosePowerOfTwo("team", team, 1, layout.workgroupSize);

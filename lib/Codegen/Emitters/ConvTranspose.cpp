@@ -8,7 +8,6 @@
 
 using namespace mlir;
 using namespace tuff;
-using llvm::divideCeilSigned;
 
 std::optional<TransposedConvolution>
 tuff::getConvolution(kernel::FusionOp fusion, Parameters &parameters) {
@@ -25,20 +24,21 @@ bool tuff::canShareInputs(const WindowAxis &axis) {
          (axis.dilation == 1 && axis.kernel % axis.stride == 0);
 }
 
-int64_t tuff::getSharedExtent(const WindowAxis &axis, int64_t outputExtent) {
-  return divideCeilSigned(outputExtent + axis.padding % axis.stride,
-                          axis.stride);
+Extent tuff::getSharedExtent(const WindowAxis &axis,
+                             const Extent &outputExtent) {
+  return ceilDiv(outputExtent + axis.padding % axis.stride, axis.stride);
 }
 
 Shape tuff::chooseSharedAxes(const TransposedConvolution &conv) {
   // Sharing costs a row where padding shifts the phases against each other.
   // That is worth it on a long axis, or to widen a narrow product.
   Shape isShared(conv.axes.size());
-  int64_t columns = conv.outputChannels;
+  int64_t columns = conv.outputChannels.estimate();
   for (size_t i = conv.axes.size(); i-- > 0;) {
     const WindowAxis &axis = conv.axes[i];
-    int64_t rows = getSharedExtent(axis, conv.outputExtents[i]);
-    int64_t spare = rows - divideCeilSigned(conv.outputExtents[i], axis.stride);
+    int64_t rows = getSharedExtent(axis, conv.outputExtents[i]).estimate();
+    int64_t spare =
+        rows - ceilDiv(conv.outputExtents[i], axis.stride).estimate();
     isShared[i] =
         canShareInputs(axis) && spare * (columns < 64 ? 4 : 32) <= rows;
     columns *= isShared[i] ? axis.stride : 1;
@@ -47,42 +47,45 @@ Shape tuff::chooseSharedAxes(const TransposedConvolution &conv) {
 }
 
 RankedTensorType tuff::getScratchType(const TransposedConvolution &conv,
-                                      ArrayRef<int64_t> shape) {
-  auto type = RankedTensorType::get(
+                                      ArrayRef<Extent> shape) {
+  auto type = makeTensorType(
       shape, kernel::getScalarType(conv.op->getResult(0).getType()));
   return kernel::isAddressable(type) ? type : nullptr;
 }
 
-Shape tuff::getColumnsShape(const TransposedConvolution &conv) {
-  Shape shape = {conv.images, conv.groups * conv.outputChannels};
+Extents tuff::getColumnsShape(const TransposedConvolution &conv) {
+  Extents shape = {conv.images, conv.groups * conv.outputChannels};
   llvm::append_range(shape, conv.kernelExtents);
   llvm::append_range(shape, conv.inputExtents);
   return shape;
 }
 
-StringRef tuff::chooseAlgorithm(const TransposedConvolution &conv) {
+StringRef tuff::chooseAlgorithm(const TransposedConvolution &conv,
+                                Cases &cases) {
   // The phases run every tap for every output, also past the input's edge.
   // col2im runs only real products, but they pass through memory.
   double waste = 1;
-  int64_t columns = conv.outputChannels;
+  int64_t columns = conv.outputChannels.estimate();
   for (auto [axis, input, output, isShared] :
        llvm::zip_equal(conv.axes, conv.inputExtents, conv.outputExtents,
                        chooseSharedAxes(conv))) {
-    waste *= static_cast<double>(divideCeilSigned(output, axis.stride)) /
-             static_cast<double>(std::max<int64_t>(input, 1));
+    waste *= static_cast<double>(ceilDiv(output, axis.stride).estimate()) /
+             static_cast<double>(std::max<int64_t>(input.estimate(), 1));
     columns *= isShared ? axis.stride : 1;
   }
-  if (conv.inputChannels < 4)
+  int64_t depth = conv.inputChannels.estimate();
+  if (depth < 4)
     return "direct";
   constexpr int64_t maxScratchElements = int64_t{32} << 20;
   RankedTensorType scratch = getScratchType(conv, getColumnsShape(conv));
-  double roundTrip = 1 + 64.0 / static_cast<double>(conv.inputChannels);
-  int64_t products = conv.outputChannels * getVolume(conv.kernelExtents);
+  double roundTrip = 1 + 64.0 / static_cast<double>(depth);
+  int64_t products =
+      (conv.outputChannels * getVolume(conv.kernelExtents)).estimate();
   // With few output channels, the taps make up the product's width instead.
-  bool isNarrow =
-      columns < 16 && products >= 32 && products <= 2 * conv.inputChannels;
-  if (scratch && scratch.getNumElements() <= maxScratchElements &&
-      (isNarrow || (waste > roundTrip && products >= 16)))
+  bool isNarrow = columns < 16 && products >= 32 && products <= 2 * depth;
+  if (scratch && (isNarrow || (waste > roundTrip && products >= 16)) &&
+      cases.getBound(getVolume(scratch), maxScratchElements)
+              .value_or(INT64_MAX) <= maxScratchElements)
     return "col2im";
   return columns < 16 ? "direct" : "phases";
 }

@@ -18,24 +18,25 @@ std::optional<TransposedConvolution> getConvolution(kernel::FusionOp fusion,
                                                     Parameters &parameters);
 
 /// The name of the schedule that should be fastest.
-llvm::StringRef chooseAlgorithm(const TransposedConvolution &conv);
+llvm::StringRef chooseAlgorithm(const TransposedConvolution &conv,
+                                Cases &cases);
 
 /// Whether the phases along `axis` can be columns of one product: every output
 /// element has equally many taps, at the same inputs as its neighbours.
 bool canShareInputs(const WindowAxis &axis);
 
 /// How many inputs, real or past the edge, the phases that share them read.
-int64_t getSharedExtent(const WindowAxis &axis, int64_t outputExtent);
+Extent getSharedExtent(const WindowAxis &axis, const Extent &outputExtent);
 
 /// 1 for each spatial axis whose phases had better share their inputs, else 0.
 Shape chooseSharedAxes(const TransposedConvolution &conv);
 
 /// A scratch tensor of `shape` for sums, or null if that would be too large.
 mlir::RankedTensorType getScratchType(const TransposedConvolution &conv,
-                                      llvm::ArrayRef<int64_t> shape);
+                                      llvm::ArrayRef<Extent> shape);
 
 /// What col2im leaves in scratch: each input position's product with each tap.
-Shape getColumnsShape(const TransposedConvolution &conv);
+Extents getColumnsShape(const TransposedConvolution &conv);
 
 } // namespace tuff
 

@@ -23,15 +23,18 @@ std::unique_ptr<Emitter> tuff::createDirectEmitter(kernel::FusionOp fusion,
   Shape tile = getWindowTile(fusion, *fold, target);
   // A long channel loop outweighs the stores, and wants a vector of inputs.
   int64_t period = fold->periods.back();
-  int64_t threads = getVolume(getShape(fusion.getResult(0))) /
-                    conv->outputChannels * tile.back() / getVolume(tile);
-  if (conv->inputChannels >= 8 && period <= 2 &&
+  int64_t threads =
+      floorDiv(getVolume(fusion.getResult(0)), conv->outputChannels)
+          .estimate() *
+      tile.back() / getVolume(tile);
+  if (conv->inputChannels.estimate() >= 8 && period <= 2 &&
       threads >= target.computeUnits * 128 * 4 * period)
     tile.back() = 4 * period;
   // The channels of a thread belong to one group, and share their inputs.
-  int64_t channels = std::clamp<int64_t>(
-      64 / getVolume(tile), 1, std::min<int64_t>(conv->outputChannels, 8));
-  while (conv->groups > 1 && conv->outputChannels % channels != 0)
+  int64_t channels =
+      std::clamp<int64_t>(64 / getVolume(tile), 1,
+                          std::min<int64_t>(conv->outputChannels.max(), 8));
+  while (conv->groups > 1 && !conv->outputChannels.isMultipleOf(channels))
     --channels;
   tile[conv->isBatched] = channels;
   return createTiledEmitter(

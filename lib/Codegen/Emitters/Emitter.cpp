@@ -53,7 +53,7 @@ bool tuff::isClaimed(Operation *op) { return findClaimant(op) != nullptr; }
 
 bool tuff::hasResultsShapedLike(kernel::FusionOp fusion, Operation *op) {
   return llvm::all_of(fusion.getResults(), [&](Value result) {
-    return getShape(result) == getShape(op->getResult(0));
+    return getExtents(result) == getExtents(op->getResult(0));
   });
 }
 
@@ -65,14 +65,14 @@ Operation *tuff::getAnchor(kernel::FusionOp fusion) {
 }
 
 static StringRef chooseSchedule(kernel::FusionOp fusion,
-                                const TargetInfo &target) {
+                                const TargetInfo &target, Cases &cases) {
   Operation *anchor = getAnchor(fusion);
   if (!anchor)
     return findTransposedAxis(fusion) ? "transpose" : "loop";
   if (const ScheduleKind *claimant = findClaimant(anchor))
     return claimant->name;
   if (auto conv = dyn_cast<ConvTransposeOpInterface>(anchor))
-    return chooseAlgorithm(TransposedConvolution(conv));
+    return chooseAlgorithm(TransposedConvolution(conv), cases);
 
   std::unique_ptr<Fold> fold = Fold::get(anchor);
   const SplittableFold *splittable = fold->asSplittable();
@@ -81,11 +81,17 @@ static StringRef chooseSchedule(kernel::FusionOp fusion,
   if (std::unique_ptr<Product> product = Product::get(anchor)) {
     // Thin products are bound by bandwidth. Only long sums are worth sharing.
     const ProductSize &size = product->size;
-    if (std::min(size.rows, size.columns) >= 8 && size.depth >= 4)
+    bool isConvolution = isa<ConvOpInterface>(anchor);
+    auto isWide = [&](const Extent &lines) {
+      return (isConvolution ? lines.estimate()
+                            : cases.getBound(lines, {7}).value_or(8)) >= 8;
+    };
+    if (size.depth.estimate() >= 4 && isWide(size.rows) && isWide(size.columns))
       return "tiled";
-    if (size.depth < 32 ||
-        (isa<ConvOpInterface>(anchor) &&
-         size.rows * size.columns * size.batches >= target.computeUnits * 256))
+    if (size.depth.estimate() < 32 ||
+        (isConvolution &&
+         (size.rows * size.columns * size.batches).estimate() >=
+             target.computeUnits * 256))
       return "loop";
   }
   if (!isa<PoolingOpInterface>(anchor))
@@ -93,29 +99,37 @@ static StringRef chooseSchedule(kernel::FusionOp fusion,
 
   // Threads share a window if one each would read far apart, or leave most of
   // the device idle.
-  int64_t window = getVolume(fold->extents);
-  ArrayRef<int64_t> output = getShape(anchor->getResult(0));
-  int64_t spacing = getShape(anchor->getOperand(0)).back() / output.back();
+  int64_t window = getVolume(fold->extents).estimate();
+  Extents output = getExtents(anchor->getResult(0));
+  int64_t spacing =
+      floorDiv(getExtents(anchor->getOperand(0)).back(), output.back())
+          .estimate();
   bool isSparse = window >= (output.back() == 1 ? 16 : 48) && spacing >= 4;
-  bool isFew = window >= 64 && getVolume(output) < target.computeUnits * 256;
+  bool isFew =
+      window >= 64 && getVolume(output).estimate() < target.computeUnits * 256;
   return isSparse || isFew ? "row" : "loop";
 }
 
 FailureOr<Schedule> tuff::resolveSchedule(kernel::FusionOp fusion,
-                                          const TargetInfo &target) {
+                                          const TargetInfo &target,
+                                          Cases &cases) {
   for (Operation &op : fusion.getBody().front().without_terminator())
     if (!Elemental::supports(&op) && !isClaimed(&op))
       return op.emitOpError(
           "has no kernel: composite ops must be decomposed first");
   if (fusion.getNumResults() == 0 ||
-      llvm::any_of(fusion.getResults(), [](Value result) {
-        return getVolume(getShape(result)) == 0;
-      }))
+      llvm::any_of(fusion.getResults(),
+                   [](Value result) { return getVolume(result) == 0; }))
     return fusion.emitOpError("expects results that are not empty");
 
+  for (auto conv : fusion.getBody().getOps<ConvTransposeOpInterface>())
+    if (!isStatic(getLastExtents(conv->getOperand(1), conv.getSpatialRank())))
+      return conv.emitOpError(
+          "cannot be compiled: the spatial axes of its weight must be static");
+
   auto pinned = dyn_cast_if_present<ScheduleAttr>(fusion.getScheduleAttr());
-  StringRef name =
-      pinned ? pinned.getName().getValue() : chooseSchedule(fusion, target);
+  StringRef name = pinned ? pinned.getName().getValue()
+                          : chooseSchedule(fusion, target, cases);
   const auto *entry = llvm::find_if(
       kSchedules, [&](const ScheduleKind &kind) { return kind.name == name; });
   if (entry == std::end(kSchedules))
@@ -136,7 +150,7 @@ FailureOr<Schedule> tuff::resolveSchedule(kernel::FusionOp fusion,
            << "schedule '" << name << "' does not apply to this op";
 
   Parameters parameters(fusion.getLoc(), name,
-                        pinned ? pinned.getParameters() : nullptr);
+                        pinned ? pinned.getParameters() : nullptr, cases);
   std::unique_ptr<Emitter> emitter = entry->create(fusion, target, parameters);
   FailureOr<ScheduleAttr> attribute = parameters.finish();
   if (failed(attribute))

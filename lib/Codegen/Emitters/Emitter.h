@@ -48,7 +48,8 @@ struct Schedule {
 
 /// Completes and checks whatever schedule `fusion` has, or chooses one.
 mlir::FailureOr<Schedule> resolveSchedule(kernel::FusionOp fusion,
-                                          const TargetInfo &target);
+                                          const TargetInfo &target,
+                                          Cases &cases);
 
 /// Whether all of the results of `fusion` have the shape of `op`'s.
 bool hasResultsShapedLike(kernel::FusionOp fusion, mlir::Operation *op);

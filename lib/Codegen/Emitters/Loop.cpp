@@ -13,40 +13,39 @@
 
 using namespace mlir;
 using namespace tuff;
-using llvm::divideCeilSigned;
 
 static constexpr int64_t kMaxTileVolume = 256;
 
-static Shape getTileCounts(ArrayRef<int64_t> shape, ArrayRef<int64_t> tile) {
+static Extents getTileCounts(ArrayRef<Extent> shape, ArrayRef<int64_t> tile) {
   if (tile.size() == 1)
-    return {divideCeilSigned(getVolume(shape), tile[0])};
-  Shape counts;
+    return {ceilDiv(getVolume(shape), tile[0])};
+  Extents counts;
   for (auto [extent, part] : llvm::zip_equal(shape, tile))
-    counts.push_back(divideCeilSigned(extent, part));
+    counts.push_back(ceilDiv(extent, part));
   return counts;
 }
 
 /// The patches along each axis, then the tiles along each axis of a patch.
-static Shape getThreadShape(const LoopTiling &tiling) {
-  Shape counts = getTileCounts(tiling.shape, tiling.tile);
+static Extents getThreadShape(const LoopTiling &tiling) {
+  Extents counts = getTileCounts(tiling.shape, tiling.tile);
   if (tiling.patch.empty())
     return counts;
   counts = getTileCounts(counts, tiling.patch);
-  counts.append(tiling.patch);
+  llvm::append_range(counts, tiling.patch);
   return counts;
 }
 
 LaunchSize LoopTiling::getLaunchSize() const {
   return {workgroupSize,
-          divideCeilSigned(getVolume(getThreadShape(*this)), workgroupSize)};
+          ceilDiv(getVolume(getThreadShape(*this)), workgroupSize)};
 }
 
 void LoopTiling::forEachTile(
     KernelBuilder &builder,
     function_ref<void(ArrayRef<Index>, ArrayRef<Guard>)> body) const {
-  Shape counts = getThreadShape(*this);
+  Extents counts = getThreadShape(*this);
   bool isRun = tile.size() == 1;
-  Shape space = isRun ? Shape{getVolume(shape)} : shape;
+  Extents space = isRun ? Extents{getVolume(shape)} : shape;
   auto emitTile = [&](IndexExpr number) {
     Index corner = unflatten(number, counts);
     for (auto [axis, extent] : llvm::enumerate(patch))
@@ -71,10 +70,12 @@ void LoopTiling::forEachTile(
   // A last, short run gets code of its own, so that the others need no guards.
   IndexExpr thread =
       builder.getWorkgroupId() * workgroupSize + builder.getThreadId();
-  int64_t total = getVolume(counts);
-  int64_t regular = isRun ? space[0] / tile[0] : total;
+  Extent total = getVolume(counts);
+  Extent regular = isRun ? floorDiv(space[0], tile[0]) : total;
   builder.whenInRange(thread, 0, regular - 1, emitTile);
-  builder.whenInRange(thread, regular, total - 1, emitTile);
+  builder.whenInRange(thread, regular, total - 1, [&](IndexExpr) {
+    emitTile(builder.getIndexContext().constant(regular));
+  });
 }
 
 FailureOr<Scalars> LoopTiling::emitFusion(const LaunchSite &site,
@@ -104,9 +105,9 @@ int64_t tuff::getElementwiseWidth(kernel::FusionOp fusion) {
   // One vector of the widest type, as a second would leave each access half of
   // every sector; but whole words of the results.
   int64_t width = kernel::kVectorBytes,
-          volume = getVolume(getShape(fusion.getResult(0)));
+          volume = getVolume(fusion.getResult(0)).estimate();
   for (Value input : fusion.getInputs())
-    if (getVolume(getShape(input)) >= volume)
+    if (getVolume(input).estimate() >= volume)
       width = std::min(
           width, kernel::getMaxVectorWidth(cast<ShapedType>(input.getType())));
   for (Type type : fusion.getResultTypes())
@@ -116,7 +117,7 @@ int64_t tuff::getElementwiseWidth(kernel::FusionOp fusion) {
 
 Shape tuff::getWindowTile(kernel::FusionOp fusion, const Fold &fold,
                           const TargetInfo &target) {
-  ArrayRef<int64_t> shape = getShape(fusion.getResult(0));
+  Extents shape = getExtents(fusion.getResult(0));
   Shape tile(shape.size(), 1);
   if (shape.size() < 2)
     return tile;
@@ -126,16 +127,18 @@ Shape tuff::getWindowTile(kernel::FusionOp fusion, const Fold &fold,
   // Along rows that allow no vector stores, neighbours must write side by side.
   for (size_t axis = shape.size(); axis-- > 0;)
     if (getVolume(tile) * fold.periods[axis] <= 32 &&
-        (axis != last || shape[last] % fold.periods[last] == 0))
-      tile[axis] = std::min(fold.periods[axis], shape[axis]);
+        (axis != last || shape[last].isMultipleOf(fold.periods[last])))
+      tile[axis] = std::min(fold.periods[axis], shape[axis].max());
 
   auto tryDouble = [&](size_t axis) {
     Shape larger = tile;
     larger[axis] *= 2;
-    bool fits = shape[axis] % larger[axis] == 0 ||
-                (axis != last && shape[axis] >= 8 * larger[axis]);
-    if (!fits || getVolume(larger) * getVolume(fold.extents) > 128 ||
-        getVolume(getTileCounts(shape, larger)) < target.computeUnits * 512)
+    bool fits = shape[axis].isMultipleOf(larger[axis]) ||
+                (axis != last && shape[axis].estimate() >= 8 * larger[axis]);
+    if (!fits ||
+        (getVolume(larger) * getVolume(fold.extents)).estimate() > 128 ||
+        getVolume(getTileCounts(shape, larger)).estimate() <
+            target.computeUnits * 512)
       return false;
     tile = larger;
     return true;
@@ -147,7 +150,9 @@ Shape tuff::getWindowTile(kernel::FusionOp fusion, const Fold &fold,
       isa<PoolingOpInterface>(getAnchor(fusion)) && fold.asSplittable();
   int64_t width = getResultWidth(fusion);
   if (isForward)
-    width = getShape(getAnchor(fusion)->getOperand(0)).back() % 4 == 0 ? 4 : 1;
+    width = getExtents(getAnchor(fusion)->getOperand(0)).back().isMultipleOf(4)
+                ? 4
+                : 1;
   while (tile[last] < width && tryDouble(last))
     continue;
   while (getVolume(tile) < (isForward || tile[last] == 1 ? 4 : 8) &&
@@ -167,7 +172,7 @@ LoopTiling LoopTiling::choose(kernel::FusionOp fusion,
                               const TargetInfo &target,
                               Parameters &parameters) {
   LoopTiling tiling{
-      Shape(getShape(fusion.getResult(0))),
+      getExtents(fusion.getResult(0)),
       parameters.chooseList("tile", preferredTile, 1, kMaxTileVolume),
       chooseWorkgroupSize(target, parameters)};
   uint64_t volume = 1;
@@ -203,24 +208,25 @@ std::unique_ptr<Emitter> tuff::createTiledEmitter(LoopTiling tiling,
 std::unique_ptr<Emitter> tuff::createLoopEmitter(kernel::FusionOp fusion,
                                                  const TargetInfo &target,
                                                  Parameters &parameters) {
-  ArrayRef<int64_t> shape = getShape(fusion.getResult(0));
-  if (!parameters.require(
-          llvm::all_of(fusion.getResults(),
-                       [&](Value result) { return getShape(result) == shape; }),
-          "results of one shape"))
+  Extents shape = getExtents(fusion.getResult(0));
+  if (!parameters.require(llvm::all_of(fusion.getResults(),
+                                       [&](Value result) {
+                                         return getExtents(result) == shape;
+                                       }),
+                          "results of one shape"))
     return nullptr;
 
   Operation *anchor = getAnchor(fusion);
   if (!anchor)
     return createTiledEmitter(
-        LoopTiling{Shape(shape),
+        LoopTiling{shape,
                    {parameters.choose("tile", getElementwiseWidth(fusion), 1,
                                       kMaxTileVolume)},
                    chooseWorkgroupSize(target, parameters)},
         "loop");
 
   std::unique_ptr<Fold> fold = Fold::get(anchor);
-  Shape tile = getShape(anchor->getResult(0)) == shape
+  Shape tile = getExtents(anchor->getResult(0)) == shape
                    ? getWindowTile(fusion, *fold, target)
                    : Shape(shape.size(), 1);
   return createTiledEmitter(

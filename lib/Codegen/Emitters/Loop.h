@@ -33,7 +33,7 @@ struct LoopTiling {
                                       llvm::StringRef role,
                                       const Fold *fold = nullptr) const;
 
-  Shape shape;
+  Extents shape;
   /// One extent for each axis; or a single one, for a run of elements in
   /// row-major order that may cross rows.
   Shape tile;

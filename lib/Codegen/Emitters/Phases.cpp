@@ -17,7 +17,6 @@
 
 using namespace mlir;
 using namespace tuff;
-using llvm::divideCeilSigned;
 
 namespace {
 class PhasesEmitter final : public Emitter {
@@ -35,24 +34,23 @@ public:
         shared = 0;
       shifts.push_back(shared ? axis.padding % axis.stride : 0);
       rowShape.push_back(shared ? getSharedExtent(axis, extent)
-                                : divideCeilSigned(extent, axis.stride));
+                                : ceilDiv(extent, axis.stride));
       columnShape.push_back(shared ? axis.stride : 1);
-      phaseShape.push_back(shared ? 1 : std::min(axis.stride, extent));
+      phaseShape.push_back(shared ? 1 : std::min(axis.stride, extent.max()));
       tapShape.push_back(axis.getMaxCovers());
     }
     size = {conv.groups * getVolume(phaseShape), getVolume(rowShape),
             getVolume(columnShape), conv.inputChannels};
     tile = ContractionTile::choose(size, getElementType(conv.op->getResult(0)),
                                    target, parameters);
-    stepsPerTap =
-        std::max<int64_t>(divideCeilSigned(size.depth, tile.depth), 1);
+    stepsPerTap = max(ceilDiv(size.depth, tile.depth), 1);
 
     // With one phase and one tap, the weights already are the matrix.
     if (getVolume(phaseShape) * getVolume(tapShape) > 1) {
       packedType = getScratchType(
           conv, {conv.groups, getVolume(phaseShape),
                  getVolume(tapShape) * stepsPerTap * tile.depth,
-                 divideCeilSigned(size.columns, tile.columns) * tile.columns});
+                 ceilDiv(size.columns, tile.columns) * tile.columns});
       parameters.require(packedType != nullptr,
                          "its packed weights to be smaller than 4 GiB");
     }
@@ -131,7 +129,7 @@ private:
   /// Lays the weights out as one padded matrix for each group and phase, since
   /// in their own layout each element of a tile is in another cache line.
   FailureOr<Scalars> emitPacking(const LaunchSite &site) const {
-    LoopTiling tiling{Shape(packedType.getShape()),
+    LoopTiling tiling{getExtents(packedType),
                       {1},
                       std::min<int64_t>(256, site.target.maxWorkgroupSize)};
     Launch launch(site, "pack", tiling.getLaunchSize());
@@ -156,9 +154,9 @@ private:
   FailureOr<Scalars> emitProducts(const LaunchSite &site, Value packed) const {
     // The phases of a tile run side by side: they read the same inputs, and
     // write the same cache lines.
-    Shape tiles = {conv.groups, divideCeilSigned(size.rows, tile.rows),
-                   divideCeilSigned(size.columns, tile.columns),
-                   getVolume(phaseShape)};
+    Extents tiles = {conv.groups, ceilDiv(size.rows, tile.rows),
+                     ceilDiv(size.columns, tile.columns),
+                     getVolume(phaseShape)};
     Launch launch(site, "phases", {tile.getWorkgroupSize(), getVolume(tiles)});
     Elemental &e = launch.elemental;
     Index block = unflatten(launch.builder.getWorkgroupId(), tiles);
@@ -208,14 +206,15 @@ private:
   TransposedConvolution conv;
   /// Rows are an image and a position, and columns a channel and the phases of
   /// the shared axes. The other phases are separate products.
-  Shape rowShape, columnShape, phaseShape;
+  Extents rowShape, columnShape;
+  Shape phaseShape;
   /// The most taps that a phase has along each axis.
   Shape tapShape;
   /// How far before the output the first row of a shared axis starts.
   Shape shifts;
   ProductSize size{};
   ContractionTile tile{};
-  int64_t stepsPerTap = 0;
+  Extent stepsPerTap;
   RankedTensorType packedType;
 };
 } // namespace

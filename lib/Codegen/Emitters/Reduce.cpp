@@ -29,6 +29,30 @@ static SmallVector<SharedFold> getFolds(kernel::FusionOp fusion) {
   return folds;
 }
 
+/// Forks the schedule by the number of steps, where that is dynamic. A kernel
+/// that `rereads` holds a row in registers, and idles where it is shorter.
+static void boundSize(ReductionSize &size, bool rereads,
+                      Parameters &parameters) {
+  static constexpr int64_t fine[] = {32,   128,  256,  512,  1024,
+                                     2048, 4096, 8192, 32768},
+                           coarse[] = {32, 256, 2048, 32768},
+                           once[] = {64, 1024, 32768};
+  ArrayRef<int64_t> limits = once;
+  if (rereads)
+    limits = size.steps.isMultipleOf(4) ? ArrayRef(fine) : ArrayRef(coarse);
+  std::optional<int64_t> steps = parameters.getBound(size.steps, limits);
+  size.isBounded = steps.has_value();
+  size.likelySteps = steps.value_or(1 << 20);
+
+  // Few results need more threads each. Bounded dynamic rows already fork.
+  constexpr int64_t many = 1 << 16, few = 256;
+  bool forks = size.likelySteps > 32 && (size.steps.isStatic() || !steps);
+  size.likelyResults =
+      parameters
+          .getBound(size.results, forks ? ArrayRef(few) : ArrayRef<int64_t>())
+          .value_or(many);
+}
+
 std::optional<ReductionSize> ReductionSize::get(kernel::FusionOp fusion,
                                                 Parameters &parameters) {
   SmallVector<SharedFold> folds = getFolds(fusion);
@@ -40,16 +64,16 @@ std::optional<ReductionSize> ReductionSize::get(kernel::FusionOp fusion,
                           "a reduction, a product or forward pooling"))
     return std::nullopt;
   const SharedFold &first = folds.front();
-  ReductionSize size{getVolume(getShape(first.op->getResult(0))),
-                     getVolume(first.owner->extents), 1};
-  ArrayRef<int64_t> whole = getShape(first.op->getOperand(0));
+  ReductionSize size{getVolume(first.op->getResult(0)),
+                     getVolume(first.owner->extents)};
+  Extents whole = getExtents(first.op->getOperand(0));
   auto isAlike = [&](const SharedFold &fold) {
     return fold.owner->extents == first.owner->extents &&
-           getVolume(getShape(fold.op->getResult(0))) == size.results;
+           getVolume(fold.op->getResult(0)) == size.results;
   };
   auto isWritable = [&](Value root) {
-    return getVolume(getShape(root)) == size.results ||
-           (getShape(root) == whole && getReductionAxes(first.op));
+    return getVolume(root) == size.results ||
+           (getExtents(root) == whole && getReductionAxes(first.op));
   };
   if (!parameters.require(llvm::all_of(folds, isAlike),
                           "reductions over the same extents") ||
@@ -57,10 +81,18 @@ std::optional<ReductionSize> ReductionSize::get(kernel::FusionOp fusion,
           llvm::all_of(fusion.getRoots(), isWritable),
           "results shaped like a reduction's operand or result"))
     return std::nullopt;
+  boundSize(size,
+            folds.size() > 1 || llvm::any_of(fusion.getRoots(),
+                                             [&](Value root) {
+                                               return getVolume(root) !=
+                                                      size.results;
+                                             }),
+            parameters);
+  size.maxVector = 1;
   int64_t largest = 0;
   for (Value input : fusion.getInputs())
-    if (getVolume(getShape(input)) > largest) {
-      largest = getVolume(getShape(input));
+    if (getVolume(input).estimate() > largest) {
+      largest = getVolume(input).estimate();
       size.maxVector = std::min<int64_t>(
           kernel::getMaxVectorWidth(cast<ShapedType>(input.getType())), 8);
     }
@@ -80,10 +112,9 @@ static int64_t getResultsPerWorkgroup(const ReductionLayout &layout) {
 }
 
 /// The vectors, or single steps in a column, that each thread takes.
-static int64_t getTurns(const ReductionSize &size,
-                        const ReductionLayout &layout) {
-  return divideCeilSigned(size.steps, layout.split * layout.team *
-                                          (layout.isRow ? layout.vector : 1));
+static Extent getTurns(const Extent &steps, const ReductionLayout &layout) {
+  return ceilDiv(steps, layout.split * layout.team *
+                            (layout.isRow ? layout.vector : 1));
 }
 
 void ReductionLayout::chooseSplit(const ReductionSize &size,
@@ -92,9 +123,9 @@ void ReductionLayout::chooseSplit(const ReductionSize &size,
                                   Parameters &parameters) {
   // More launches pay only if threads have long loops on an idle device.
   int64_t threads =
-      divideCeilSigned(size.results, getResultsPerWorkgroup(*this)) *
+      divideCeilSigned(size.likelyResults, getResultsPerWorkgroup(*this)) *
       workgroupSize;
-  int64_t turns = getTurns(size, *this);
+  int64_t turns = getTurns(size.likelySteps, *this).getStatic();
   bool staysWhole = turns * vector <= heldElements ||
                     size.splitBuffers > target.maxStorageBuffers;
   split = parameters.choose(
@@ -102,7 +133,7 @@ void ReductionLayout::chooseSplit(const ReductionSize &size,
       staysWhole ? 1
                  : std::min(target.computeUnits * 2048 / threads, turns / 4),
       1, 4096);
-  turns = getTurns(size, *this);
+  turns = getTurns(size.likelySteps, *this).getStatic();
   unroll = parameters.choose(
       "unroll", turns * vector <= heldElements ? turns : 16 / vector, 1, 128);
 }
@@ -116,13 +147,12 @@ public:
       : launch(
             site, role,
             {layout.workgroupSize,
-             divideCeilSigned(size.results, getResultsPerWorkgroup(layout)) *
-                 parts,
+             ceilDiv(size.results, getResultsPerWorkgroup(layout)) * parts,
              getTeam(layout).usesSubgroups(layout.workgroupSize, site.target)}),
         e(launch.elemental), merger(e), size(size), layout(layout) {
     KernelBuilder &builder = launch.builder;
     int64_t teams = layout.workgroupSize / layout.team;
-    int64_t blocks = builder.getShape().workgroupCount / parts;
+    Extent blocks = floorDiv(builder.getShape().workgroupCount, parts);
     // Neighbouring workgroups read neighbouring memory, as threads do.
     auto [partId, block] = place(builder.getWorkgroupId(), parts, blocks);
     auto [memberId, team] = place(builder.getThreadId(), layout.team, teams);
@@ -131,9 +161,10 @@ public:
     // Spare teams repeat the last result, since they must reach the barriers.
     int64_t width = layout.isRow ? 1 : layout.vector;
     IndexExpr wanted = block * teams + team;
-    isNeeded = Guard::below(wanted, size.results / width);
+    Extent count = floorDiv(size.results, width);
+    isNeeded = Guard::below(wanted, count);
     for (int64_t lane = 0; lane < width; ++lane)
-      results.push_back(min(wanted, size.results / width - 1) * width + lane);
+      results.push_back(min(wanted, max(count, 1) - 1) * width + lane);
   }
 
   /// Takes this workgroup's share of the steps.
@@ -158,7 +189,7 @@ public:
       for (auto [result, state] : llvm::zip_equal(results, states))
         writes.push_back({getPartialOffset(result, part), state[place],
                           isNeeded & Guard::below(member, 1)});
-      launch.access.write(launch.access.addResult(RankedTensorType::get(
+      launch.access.write(launch.access.addResult(makeTensorType(
                               size.results * layout.split, scalar.getType())),
                           writes);
     }
@@ -198,11 +229,12 @@ public:
   void writeResults(kernel::FusionOp fusion, const SharedFold &anchor) {
     for (auto [root, buffer] :
          llvm::zip_equal(fusion.getRoots(), launch.addFusionResults())) {
-      if (getVolume(getShape(root)) == size.results) {
+      if (getVolume(root) == size.results) {
         Guard isWriter =
             isNeeded & Guard::below(member, 1) & Guard::below(part, 1);
         launch.writeRoot(root, buffer, getIndices(root),
-                         SmallVector<Guard>(results.size(), isWriter));
+                         SmallVector<Guard>(results.size(), isWriter),
+                         /*isOwner=*/false);
         continue;
       }
       forEachPass({}, [&](ArrayRef<IndexExpr> steps) {
@@ -229,7 +261,7 @@ private:
 
   /// Splits an id into its coordinates along the steps and along the results.
   std::pair<IndexExpr, IndexExpr> place(IndexExpr id, int64_t alongSteps,
-                                        int64_t alongResults) const {
+                                        const Extent &alongResults) const {
     if (layout.isRow)
       return {mod(id, alongSteps), floorDiv(id, alongSteps)};
     return {floorDiv(id, alongResults), mod(id, alongResults)};
@@ -242,7 +274,7 @@ private:
 
   SmallVector<Index> getIndices(Value tensor) const {
     return llvm::map_to_vector(results, [&](IndexExpr result) {
-      return unflatten(result, getShape(tensor));
+      return unflatten(result, getExtents(tensor));
     });
   }
 
@@ -255,12 +287,16 @@ private:
   /// Loops over this thread's steps, some of which may lie past the end.
   void forEachPass(MutableArrayRef<Scalars> states,
                    function_ref<void(ArrayRef<IndexExpr>)> body) {
-    int64_t turns = getTurns(size, layout),
-            width = layout.isRow ? layout.vector : 1;
+    Extent turns = getTurns(size.steps, layout);
+    if (Extent most = getTurns(size.likelySteps, layout);
+        size.isBounded && isKnownAtMost(most, layout.unroll))
+      turns = most;
     if (turns == 0)
       return;
-    int64_t passes = divideCeilSigned(turns, layout.unroll);
-    int64_t unroll = divideCeilSigned(turns, passes);
+    Extent passes = ceilDiv(turns, layout.unroll);
+    int64_t unroll =
+        turns.isStatic() ? ceilDiv(turns, passes).getStatic() : layout.unroll;
+    int64_t width = layout.isRow ? layout.vector : 1;
     loopOverStates(e.builder, e.constant(passes), states, [&](IndexExpr pass) {
       SmallVector<IndexExpr> steps;
       for (int64_t turn = 0; turn < unroll; ++turn)
@@ -309,7 +345,7 @@ struct ReductionEmitter final : Emitter {
     }
 
     bool broadcastsBack = llvm::any_of(fusion.getRoots(), [&](Value root) {
-      return getVolume(getShape(root)) != size.results;
+      return getVolume(root) != size.results;
     });
     ReductionKernel kernel(site, size, layout, layout.isRow ? "row" : "column",
                            broadcastsBack ? layout.split : 1);

@@ -19,7 +19,11 @@ struct ReductionSize {
   static std::optional<ReductionSize> get(kernel::FusionOp fusion,
                                           Parameters &parameters);
 
-  int64_t results, steps;
+  Extent results, steps;
+  /// The two as heuristics should take them.
+  int64_t likelyResults, likelySteps;
+  /// Whether there are never more steps than that.
+  bool isBounded;
   /// The widest vector of the largest input.
   int64_t maxVector;
   /// At most how many buffers a launch binds if the folds are split.

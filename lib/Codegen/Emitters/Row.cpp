@@ -23,15 +23,15 @@ std::unique_ptr<Emitter> tuff::createRowEmitter(kernel::FusionOp fusion,
 
   ReductionLayout layout{.isRow = true};
   layout.vector = parameters.choosePowerOfTwo(
-      "vector", std::gcd(size->steps, size->maxVector), 1, 8);
+      "vector", std::gcd(size->steps.getKnownDivisor(), size->maxVector), 1, 8);
   // 16 elements a thread; fewer if that would leave the device idle, or a team
   // too small to read whole cache lines.
-  int64_t vectors = llvm::divideCeilSigned(size->steps, layout.vector);
-  int64_t team =
-      std::max({size->steps / 16, std::min<int64_t>(vectors, 8),
-                std::min(vectors, target.computeUnits * 256 / size->results)});
+  int64_t vectors = llvm::divideCeilSigned(size->likelySteps, layout.vector);
+  int64_t team = std::max(
+      {size->likelySteps / 16, std::min<int64_t>(vectors, 8),
+       std::min(vectors, target.computeUnits * 256 / size->likelyResults)});
   constexpr int64_t heldElements = 32;
-  if (size->steps > target.maxWorkgroupSize * heldElements)
+  if (size->likelySteps > target.maxWorkgroupSize * heldElements)
     team = 256;
   layout.team =
       parameters.choosePowerOfTwo("team", team, 1, target.maxWorkgroupSize);

@@ -10,7 +10,6 @@
 
 using namespace mlir;
 using namespace tuff;
-using llvm::divideCeilSigned;
 
 namespace {
 struct TiledEmitter final : Emitter {
@@ -20,8 +19,8 @@ struct TiledEmitter final : Emitter {
 
   FailureOr<Scalars> emit(const LaunchSite &site) const override {
     const ProductSize &size = product->size;
-    Shape tiles = {size.batches, divideCeilSigned(size.columns, tile.columns),
-                   divideCeilSigned(size.rows, tile.rows)};
+    Extents tiles = {size.batches, ceilDiv(size.columns, tile.columns),
+                     ceilDiv(size.rows, tile.rows)};
     Launch launch(site, "tiled", {tile.getWorkgroupSize(), getVolume(tiles)});
     Elemental &e = launch.elemental;
     Index block = unflatten(launch.builder.getWorkgroupId(), tiles);
@@ -43,10 +42,10 @@ struct TiledEmitter final : Emitter {
 
     SmallVector<Index> indices;
     SmallVector<Guard> guards;
-    for (const TileSum &sum : emitContraction(
-             e, tile, {readRow, product->rowLayout},
-             {readColumn, product->columnLayout},
-             e.constant(divideCeilSigned(size.depth, tile.depth)))) {
+    for (const TileSum &sum :
+         emitContraction(e, tile, {readRow, product->rowLayout},
+                         {readColumn, product->columnLayout},
+                         e.constant(ceilDiv(size.depth, tile.depth)))) {
       Product::Place place{batch, firstRow + sum.row, firstColumn + sum.column};
       Guard isReal = Guard::below(place.row, size.rows) &
                      Guard::below(place.column, size.columns);
@@ -71,7 +70,7 @@ std::unique_ptr<Emitter> tuff::createTiledProductEmitter(
     kernel::FusionOp fusion, const TargetInfo &target, Parameters &parameters) {
   Operation *op = getAnchor(fusion);
   std::unique_ptr<Product> product = op ? Product::get(op) : nullptr;
-  if (!parameters.require(product && product->size.depth > 0,
+  if (!parameters.require(product && product->size.depth != 0,
                           "a matmul or a convolution with terms to sum") ||
       !parameters.require(hasResultsShapedLike(fusion, op),
                           "results of the product's shape"))

@@ -16,9 +16,9 @@ using namespace mlir;
 using namespace tuff;
 
 /// The innermost axis that is longer than 1.
-static std::optional<size_t> findLastAxis(ArrayRef<int64_t> shape) {
+static std::optional<size_t> findLastAxis(ArrayRef<Extent> shape) {
   for (size_t axis = shape.size(); axis-- > 0;)
-    if (shape[axis] > 1)
+    if (shape[axis].max() > 1)
       return axis;
   return std::nullopt;
 }
@@ -27,7 +27,7 @@ std::optional<size_t> tuff::findTransposedAxis(kernel::FusionOp fusion) {
   Value root = fusion.getRoots().front();
   if (getAnchor(fusion) || fusion.getNumResults() != 1)
     return std::nullopt;
-  return findContiguousAxis(root, findLastAxis(getShape(root)));
+  return findContiguousAxis(root, findLastAxis(getExtents(root)));
 }
 
 std::unique_ptr<Emitter> tuff::createTransposeEmitter(kernel::FusionOp fusion,
@@ -37,26 +37,28 @@ std::unique_ptr<Emitter> tuff::createTransposeEmitter(kernel::FusionOp fusion,
   if (!parameters.require(read.has_value(),
                           "an elementwise op that changes the innermost axis"))
     return nullptr;
-  ArrayRef<int64_t> shape = getShape(fusion.getResult(0));
+  Extents shape = getExtents(fusion.getResult(0));
   size_t written = *findLastAxis(shape);
 
   // Without vector stores, neighbouring threads must write side by side.
   int64_t width = std::min<int64_t>(getElementwiseWidth(fusion), 8);
-  int64_t across =
-      shape[written] <= 4 ? shape[written] : std::gcd(shape[written], width);
+  int64_t across = shape[written].max() <= 4
+                       ? shape[written].max()
+                       : std::gcd(shape[written].getKnownDivisor(), width);
   Shape block = parameters.chooseList(
-      "tile", {std::min(shape[*read], std::max<int64_t>(width, 4)), across}, 1,
+      "tile",
+      {std::min(shape[*read].max(), std::max<int64_t>(width, 4)), across}, 1,
       16);
-  auto fit = [](int64_t extent, int64_t part, int64_t limit) {
-    return std::min(static_cast<int64_t>(
-                        llvm::PowerOf2Ceil(llvm::divideCeil(extent, part))),
+  auto fit = [](const Extent &extent, int64_t part, int64_t limit) {
+    return std::min(static_cast<int64_t>(llvm::PowerOf2Ceil(
+                        llvm::divideCeil(extent.estimate(), part))),
                     limit);
   };
   int64_t wide = fit(shape[written], block[1], across == 1 ? 16 : 8);
   Shape threads = parameters.chooseList(
       "patch", {fit(shape[*read], block[0], 128 / wide), wide}, 1, 256);
 
-  LoopTiling tiling{Shape(shape), Shape(shape.size(), 1),
+  LoopTiling tiling{shape, Shape(shape.size(), 1),
                     parameters.choosePowerOfTwo("workgroup", 128, 1,
                                                 target.maxWorkgroupSize)};
   tiling.patch.assign(shape.size(), 1);

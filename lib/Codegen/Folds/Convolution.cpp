@@ -13,14 +13,14 @@ using namespace tuff;
 TransposedConvolution::TransposedConvolution(ConvTransposeOpInterface op)
     : op(op), axes(WindowAxis::getAll(op.getWindow())),
       groups(op.getGroupCount()) {
-  ArrayRef<int64_t> input = getShape(op->getOperand(0)),
-                    weight = getShape(op->getOperand(1));
-  inputExtents = input.take_back(axes.size());
-  kernelExtents = weight.take_back(axes.size());
-  outputExtents = getShape(op->getResult(0)).take_back(axes.size());
+  Extents input = getExtents(op->getOperand(0)),
+          weight = getExtents(op->getOperand(1));
+  inputExtents = getLastExtents(op->getOperand(0), axes.size());
+  kernelExtents = getLastExtents(op->getOperand(1), axes.size());
+  outputExtents = getLastExtents(op->getResult(0), axes.size());
   isBatched = input.size() == weight.size();
   images = isBatched ? input[0] : 1;
-  inputChannels = weight[0] / groups;
+  inputChannels = floorDiv(weight[0], groups);
   outputChannels = weight[1];
 }
 

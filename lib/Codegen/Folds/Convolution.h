@@ -30,11 +30,12 @@ struct TransposedConvolution {
 
   mlir::Operation *op;
   llvm::SmallVector<WindowAxis, 3> axes;
-  llvm::ArrayRef<int64_t> inputExtents, kernelExtents, outputExtents;
+  Extents inputExtents, kernelExtents, outputExtents;
   bool isBatched;
-  int64_t images, groups;
+  Extent images;
+  int64_t groups;
   /// In one group.
-  int64_t inputChannels, outputChannels;
+  Extent inputChannels, outputChannels;
 };
 
 /// Sums, for each output element, over the taps that reach it.

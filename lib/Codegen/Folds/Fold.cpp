@@ -14,7 +14,7 @@ std::unique_ptr<Fold> Fold::get(Operation *op) {
        {getReductionFold, getPoolingFold, getConvolutionFold, getProductFold}) {
     if (std::unique_ptr<Fold> fold = getFamilyFold(op)) {
       // A family gives the periods of the trailing axes alone.
-      size_t rank = getShape(op->getResult(0)).size();
+      size_t rank = getExtents(op->getResult(0)).size();
       fold->periods.insert(fold->periods.begin(), rank - fold->periods.size(),
                            1);
       return fold;

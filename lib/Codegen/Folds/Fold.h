@@ -48,7 +48,7 @@ public:
   /// How many scalars a state has.
   int64_t stateSize = 1;
   /// The positions that each result element steps through.
-  Shape extents;
+  Extents extents;
   /// For each axis of the result, the period with which elements repeat their
   /// pattern of steps. A thread that owns whole periods knows its steps ahead.
   Shape periods;

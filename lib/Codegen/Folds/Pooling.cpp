@@ -29,25 +29,27 @@ public:
       : op(op), axes(WindowAxis::getAll(op.getWindow())),
         rank(op.getSpatialRank()),
         isAdaptive(op.getPoolKind() == PoolKind::Adaptive) {
-    ArrayRef<int64_t> operand = getShape(op->getOperand(0)).take_back(rank);
-    ArrayRef<int64_t> result = getShape(op->getResult(0)).take_back(rank);
+    Extents operand = getLastExtents(op->getOperand(0), rank);
+    Extents result = getLastExtents(op->getResult(0), rank);
     input = op.isBackward() ? result : operand;
     output = op.isBackward() ? operand : result;
   }
 
-  Shape getWindowExtents() const {
+  Extents getWindowExtents() const {
     return mapAxes([&](size_t i) {
       return isAdaptive ? getLongestSpan(output[i], input[i]) : axes[i].kernel;
     });
   }
-  Shape getCoverExtents() const {
+  Extents getCoverExtents() const {
     return mapAxes([&](size_t i) {
       return isAdaptive ? getLongestSpan(input[i], output[i])
                         : axes[i].getMaxCovers();
     });
   }
   Shape getInputPeriods() const {
-    return mapAxes([&](size_t i) { return isAdaptive ? 1 : axes[i].stride; });
+    return llvm::map_to_vector<6>(llvm::seq(rank), [&](size_t i) {
+      return isAdaptive ? 1 : axes[i].stride;
+    });
   }
 
   /// The input element under tap `taps` of the window at `window`.
@@ -92,12 +94,13 @@ public:
   /// Fails if the taps of `window` step over the whole input, which takes a
   /// dilation longer than the input.
   Guard hasElements(const Index &window) const {
-    bool mayMiss = llvm::any_of(
-        llvm::seq(rank), [&](size_t i) { return axes[i].dilation > input[i]; });
+    bool mayMiss = llvm::any_of(llvm::seq(rank), [&](size_t i) {
+      return !isKnownAtMost(axes[i].dilation, input[i]);
+    });
     return mayMiss ? getElement(window, getFirstTaps(window)).exists : Guard();
   }
 
-  int64_t getPlaneSize() const { return getVolume(input); }
+  Extent getPlaneSize() const { return getVolume(input); }
 
   /// Whether the op has a window at `window`.
   Guard isReal(const Index &window) const {
@@ -128,8 +131,8 @@ public:
   }
 
 private:
-  Shape mapAxes(function_ref<int64_t(size_t)> function) const {
-    return llvm::map_to_vector<6>(llvm::seq(rank), function);
+  Extents mapAxes(function_ref<Extent(size_t)> function) const {
+    return llvm::map_to_vector<4>(llvm::seq(rank), function);
   }
   MutableArrayRef<IndexExpr> getSpatial(Index &index) const {
     return MutableArrayRef(index).take_back(rank);
@@ -138,18 +141,21 @@ private:
   // Cell `at` of `from` overlaps the cells of `to` in [floor(at * to / from),
   // ceil((at + 1) * to / from)). That span is an adaptive window, and with the
   // extents swapped it is the windows over an element.
-  static int64_t getLongestSpan(int64_t from, int64_t to) {
-    return to == 0
-               ? 0
-               : llvm::divideCeilSigned(from - std::gcd(from, to) + to, from);
+  static Extent getLongestSpan(const Extent &from, const Extent &to) {
+    return to == 0 ? 0 : ceilDiv(from - getCommonDivisor(from, to) + to, from);
   }
-  static IndexExpr countSpan(IndexExpr at, int64_t from, int64_t to) {
-    int64_t common = std::gcd(from, to);
-    return ceilDiv(mod(at * (to / common), from / common) + to / common,
-                   from / common);
+  static int64_t getCommonDivisor(const Extent &from, const Extent &to) {
+    return std::gcd(from.getKnownDivisor(), to.getKnownDivisor());
   }
-  static IndexExpr stepThroughSpan(IndexExpr at, IndexExpr step, int64_t from,
-                                   int64_t to, Guard &exists) {
+  static IndexExpr countSpan(IndexExpr at, const Extent &from,
+                             const Extent &to) {
+    int64_t common = getCommonDivisor(from, to);
+    Extent cell = floorDiv(to, common), whole = floorDiv(from, common);
+    return ceilDiv(mod(at * cell, whole) + cell, whole);
+  }
+  static IndexExpr stepThroughSpan(IndexExpr at, IndexExpr step,
+                                   const Extent &from, const Extent &to,
+                                   Guard &exists) {
     exists &= Guard::nonNegative(countSpan(at, from, to) - 1 - step);
     return floorDiv(at * to, from) + step;
   }
@@ -157,7 +163,7 @@ private:
   /// What ceil_mode adds past the padding never counts. The ends are clamped
   /// too, which keeps the count positive for windows that do not exist.
   static IndexExpr countWindow(IndexExpr at, const WindowAxis &axis,
-                               int64_t extent, bool countsPadding) {
+                               const Extent &extent, bool countsPadding) {
     IndexExpr begin = at * axis.stride - axis.padding;
     IndexExpr end = min(begin + axis.kernel,
                         extent + (countsPadding ? axis.paddingEnd : 0));
@@ -168,7 +174,7 @@ private:
   SmallVector<WindowAxis, 3> axes;
   size_t rank;
   bool isAdaptive;
-  ArrayRef<int64_t> input, output;
+  Extents input, output;
 };
 
 class ForwardPool : public SplittableFold {

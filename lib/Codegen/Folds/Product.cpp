@@ -22,15 +22,15 @@ class Matmul final : public Product {
 public:
   explicit Matmul(Operation *op)
       : lhs(op->getOperand(0)), rhs(op->getOperand(1)),
-        shape(getShape(op->getResult(0))) {
-    ArrayRef<int64_t> left = getShape(lhs), right = getShape(rhs);
+        shape(getExtents(op->getResult(0))) {
+    Extents left = getExtents(lhs), right = getExtents(rhs);
     hasM = left.size() > 1;
     hasN = right.size() > 1;
-    batchShape = shape.drop_back(hasM + hasN);
+    batchShape = Extents(ArrayRef(shape).drop_back(hasM + hasN));
     m = hasM ? left.end()[-2] : 1;
     // If all batches share the right operand, they are one long product.
-    isOneProduct = !hasN || getVolume(right.drop_back(2)) == 1;
-    int64_t batches = getVolume(batchShape);
+    isOneProduct = !hasN || getVolume(ArrayRef(right).drop_back(2)) == 1;
+    Extent batches = getVolume(batchShape);
     size = {isOneProduct ? 1 : batches, hasN ? right.back() : 1,
             isOneProduct ? batches * m : m, left.back()};
     depthExtents = {size.depth};
@@ -72,7 +72,7 @@ public:
 
 private:
   static OperandLayout getLayout(Value operand, size_t depthAxis,
-                                 int64_t lines) {
+                                 const Extent &lines) {
     if (findContiguousAxis(operand) == depthAxis)
       return OperandLayout::AlongDepth;
     return getLayoutAlongLines(lines);
@@ -90,12 +90,12 @@ private:
   static Value read(Elemental &e, Value operand, Index batch,
                     const Index &inner) {
     batch.append(inner);
-    return e.emit(operand, broadcastIndex(batch, getShape(operand)));
+    return e.emit(operand, broadcastIndex(batch, getExtents(operand)));
   }
 
   Value lhs, rhs;
-  ArrayRef<int64_t> shape, batchShape;
-  int64_t m;
+  Extents shape, batchShape;
+  Extent m;
   bool hasM, hasN, isOneProduct;
 };
 
@@ -104,14 +104,14 @@ class Convolution final : public Product {
 public:
   explicit Convolution(ConvOpInterface op)
       : op(op), axes(WindowAxis::getAll(op.getWindow())) {
-    ArrayRef<int64_t> weight = getShape(op->getOperand(1)),
-                      output = getShape(op->getResult(0));
+    Extents weight = getExtents(op->getOperand(1)),
+            output = getExtents(op->getResult(0));
     isBatched = output.size() == weight.size();
     rowShape = {isBatched ? output[0] : 1};
-    llvm::append_range(rowShape, output.take_back(axes.size()));
-    depthExtents = Shape(weight.drop_front());
+    llvm::append_range(rowShape, ArrayRef(output).take_back(axes.size()));
+    depthExtents = Extents(ArrayRef(weight).drop_front());
     size = {op.getGroupCount(), getVolume(rowShape),
-            weight[0] / op.getGroupCount(), getVolume(depthExtents)};
+            floorDiv(weight[0], op.getGroupCount()), getVolume(depthExtents)};
     rowLayout = OperandLayout::Spread;
     columnLayout = OperandLayout::AlongDepth;
   }
@@ -125,7 +125,7 @@ public:
     Value input = op->getOperand(0);
     return {
         e.emit(input, join(at[0], group * depthExtents[0] + tap[0], position)),
-        isInside(position, getShape(input).take_back(axes.size()))};
+        isInside(position, getLastExtents(input, axes.size()))};
   }
 
   Value readColumn(Elemental &e, IndexExpr group, IndexExpr column,
@@ -165,7 +165,7 @@ private:
 
   Operation *op;
   SmallVector<WindowAxis, 3> axes;
-  Shape rowShape;
+  Extents rowShape;
   bool isBatched;
 };
 
@@ -176,7 +176,7 @@ public:
     extents = product->depthExtents;
     // The larger operand decides how threads should lie.
     const ProductSize &size = product->size;
-    runsAlongRows = (size.rows > size.columns
+    runsAlongRows = (size.rows.estimate() > size.columns.estimate()
                          ? product->rowLayout
                          : product->columnLayout) == OperandLayout::AlongDepth;
   }

@@ -41,7 +41,7 @@ public:
   ProductSize size{};
   OperandLayout rowLayout{}, columnLayout{};
   /// The depth as a fold steps through it, outermost first.
-  Shape depthExtents;
+  Extents depthExtents;
 };
 
 } // namespace tuff

@@ -20,8 +20,8 @@ class AxisReduction : public SplittableFold {
 public:
   AxisReduction(Value input, ArrayRef<int64_t> axes, Combiner combiner)
       : SplittableFold(input), input(input), combiner(combiner),
-        isReduced(getShape(input).size()) {
-    ArrayRef<int64_t> shape = getShape(input);
+        isReduced(getExtents(input).size()) {
+    Extents shape = getExtents(input);
     for (int64_t axis : axes) {
       isReduced[axis] = true;
       extents.push_back(shape[axis]);

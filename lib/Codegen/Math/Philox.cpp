@@ -51,7 +51,7 @@ bool tuff::isRandomBits(Operation *op) { return isa<RandomBitsOp>(op); }
 Value tuff::emitRandomBits(Elemental &e, Operation *op, const Index &index) {
   auto random = cast<RandomBitsOp>(op);
   IndexExpr position =
-      flatten(e.builder.getIndexContext(), index, getShape(random));
+      flatten(e.builder.getIndexContext(), index, getExtents(random));
   Bits number(e.math, e.builder.emit(floorDiv(position, 4)));
   Bits zero = number.like(0);
   Words counter = random.getCounter()

@@ -248,7 +248,7 @@ ScalarRule tuff::getScalarRule(Operation *op) {
 
 Index tuff::getOperandIndex(IndexContext &context, OpOperand &operand,
                             const Index &index) {
-  ArrayRef<int64_t> shape = getShape(operand.get());
+  Extents shape = getExtents(operand.get());
   // prelu's slopes run along the channels, axis 1, unless there is just one.
   if (isa<PreluOp>(operand.getOwner()) && operand.getOperandNumber() == 1)
     return unflatten(getVolume(shape) == 1 ? context.constant(0) : index[1],

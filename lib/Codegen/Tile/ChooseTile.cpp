@@ -36,8 +36,16 @@ static int64_t chooseDepth(int64_t depth) {
 /// The time that the busiest multiprocessor takes, in arbitrary units.
 static double estimateTime(const Candidate &tile, const ProductSize &size,
                            const TargetInfo &target) {
-  int64_t tiles = size.batches * divideCeilSigned(size.rows, tile.rows) *
-                  divideCeilSigned(size.columns, tile.columns);
+  // A large tile costs a small product little, unlike the reverse.
+  auto guess = [](const Extent &lines) {
+    return lines.isStatic()
+               ? lines.getStatic()
+               : std::clamp<int64_t>(lines.estimate(), 1024, 1 << 20);
+  };
+  int64_t tiles =
+      (size.batches.estimate() * ceilDiv(guess(size.rows), tile.rows) *
+       ceilDiv(guess(size.columns), tile.columns))
+          .estimate();
   return static_cast<double>(divideCeilSigned(tiles, target.computeUnits) *
                              tile.rows * tile.columns) /
          tile.speed;
@@ -56,7 +64,7 @@ ContractionTile ContractionTile::choose(const ProductSize &size, Type element,
   Shape block = parameters.chooseList(
       "tile",
       {best->rows, best->columns,
-       std::min<int64_t>(chooseDepth(size.depth), isWide ? 8 : 16)},
+       std::min<int64_t>(chooseDepth(size.depth.estimate()), isWide ? 8 : 16)},
       1, 512);
   Shape thread =
       parameters.chooseList("thread",

@@ -18,7 +18,7 @@ namespace tuff {
 
 /// `batches` products of `rows` x `depth` by `depth` x `columns`.
 struct ProductSize {
-  int64_t batches, rows, columns, depth;
+  Extent batches, rows, columns, depth;
 };
 
 struct ContractionTile {
@@ -58,8 +58,9 @@ enum class OperandLayout : uint8_t {
 };
 
 /// The layout for an operand that is contiguous over runs of `lines` lines.
-inline OperandLayout getLayoutAlongLines(int64_t lines) {
-  return lines % 4 == 0 ? OperandLayout::Neighbours : OperandLayout::Spread;
+inline OperandLayout getLayoutAlongLines(const Extent &lines) {
+  return lines.isMultipleOf(4) ? OperandLayout::Neighbours
+                               : OperandLayout::Spread;
 }
 
 struct TileOperand {
