@@ -204,8 +204,8 @@ Extent Assumptions::undo(const Extent &extent) const {
   });
 }
 
-static void rewriteExtents(Operation *op,
-                           function_ref<Extent(const Extent &)> rewrite) {
+void tuff::rewriteExtents(Operation *op,
+                          function_ref<Extent(const Extent &)> rewrite) {
   AttrTypeReplacer replacer;
   replacer.addReplacement([&](ExtentsAttr list) {
     return std::pair(

@@ -43,6 +43,10 @@ private:
   std::map<Extent, Extent, ExtentOrder> replacements;
 };
 
+/// Rewrites every extent in the types and attributes in and below `op`.
+void rewriteExtents(mlir::Operation *op,
+                    llvm::function_ref<Extent(const Extent &)> rewrite);
+
 } // namespace tuff
 
 #endif // TUFF_LIB_CODEGEN_ASSUMPTIONS_H

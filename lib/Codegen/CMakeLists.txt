@@ -1,6 +1,7 @@
 tuff_add_part(TuffCodegen
   Assumptions.cpp Cases.cpp Variants.cpp
-  Elemental.cpp EmitKernels.cpp Launch.cpp Parameters.cpp SelectSchedules.cpp
+  Elemental.cpp EmitKernels.cpp Launch.cpp LaunchPattern.cpp
+  Parameters.cpp SelectSchedules.cpp
   Emitters/Col2Im.cpp Emitters/Column.cpp Emitters/ConvTranspose.cpp
   Emitters/Direct.cpp Emitters/Emitter.cpp Emitters/Loop.cpp
   Emitters/MergeThreads.cpp Emitters/Phases.cpp Emitters/Reduce.cpp
@@ -15,6 +16,7 @@ tuff_add_part(TuffCodegen
   Emitters/Sort/Search.cpp
   Emitters/Sort/SharedRecords.cpp
   Emitters/Sort/Sort.cpp
+  Emitters/Sort/SortKernels.cpp
   Emitters/Sort/SortLayout.cpp
   Folds/Convolution.cpp Folds/Fold.cpp Folds/Pooling.cpp Folds/Reduction.cpp
   Folds/WindowAxis.cpp

@@ -9,6 +9,7 @@
 
 #include "Assumptions.h"
 #include "Emitters/Emitter.h"
+#include "LaunchPattern.h"
 #include "Math/Pointwise.h"
 
 using namespace mlir;
@@ -117,17 +118,5 @@ FailureOr<Scalars> tuff::emitVariants(const LaunchSite &site) {
       variants.push_back(*results);
     } while (cases.advance());
   }
-  if (variants.size() == 1)
-    return variants.front();
-
-  OpBuilder builder(fusion);
-  return llvm::map_to_vector<6>(
-      fusion.getResults(), [&](OpResult result) -> Value {
-        Scalars choices;
-        for (const Scalars &variant : variants)
-          choices.push_back(variant[result.getResultNumber()]);
-        return kernel::EitherOp::create(builder, fusion.getLoc(),
-                                        result.getType(), choices)
-            ->getResult(0);
-      });
+  return joinVariants(site, variants);
 }

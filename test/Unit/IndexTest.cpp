@@ -19,13 +19,25 @@ using namespace tuff;
 namespace {
 using Point = std::map<IndexExpr, int64_t>;
 
+/// The values of the symbols in dynamic extents.
+std::map<std::string, int64_t> symbols;
+
+int64_t evaluate(const Extent &extent) {
+  return extent
+      .substitute([](const ExtentAtom &atom) {
+        return atom.name.empty() ? std::nullopt
+                                 : std::optional<Extent>(symbols.at(atom.name));
+      })
+      .getStatic();
+}
+
 int64_t evaluate(IndexExpr expr, const Point &point) {
   if (expr.kind() == IndexKind::Variable)
     return point.at(expr);
   if (expr.kind() == IndexKind::Sum) {
-    int64_t sum = expr.offset().getStatic();
+    int64_t sum = evaluate(expr.offset());
     for (const auto &[factor, atom] : expr.terms())
-      sum += factor.getStatic() * evaluate(atom, point);
+      sum += evaluate(factor) * evaluate(atom, point);
     return sum;
   }
   int64_t lhs = evaluate(expr.lhs(), point), rhs = evaluate(expr.rhs(), point);
@@ -33,9 +45,9 @@ int64_t evaluate(IndexExpr expr, const Point &point) {
   case IndexKind::Product:
     return lhs * rhs;
   case IndexKind::FloorDiv:
-    return llvm::divideFloorSigned(lhs, rhs);
+    return llvm::divideFloorSigned(lhs, std::max<int64_t>(rhs, 1));
   case IndexKind::Mod:
-    return llvm::mod(lhs, rhs);
+    return llvm::mod(lhs, std::max<int64_t>(rhs, 1));
   case IndexKind::Min:
     return std::min(lhs, rhs);
   default:
@@ -58,14 +70,27 @@ struct Sample {
 
 class Generator {
 public:
-  explicit Generator(unsigned seed) : random(seed), points(1) {
+  explicit Generator(unsigned seed, bool isDynamic)
+      : random(seed), points(1), isDynamic(isDynamic) {
+    symbols = {{"h", draw(0, 3)}, {"w", draw(0, 3)}};
     for (int i = 0; i < 3; ++i) {
-      int64_t low = draw(-2, 1), high = low + draw(1, 6);
+      Extent low = draw(-2, 1), high = low + draw(1, 6);
+      if (isDynamic && draw(0, 1)) {
+        low = 0;
+        high = max(drawExtent(1, 2), 1) * 2 - 1;
+      }
       variables.push_back(context.variable(low, high));
       for (const Point &point : std::exchange(points, {}))
-        for (int64_t value = low; value <= high; ++value)
+        for (int64_t value = evaluate(low); value <= evaluate(high); ++value)
           points.emplace_back(point)[variables.back()] = value;
     }
+  }
+
+  /// A number in [low, high], or a multiple of one.
+  Extent drawExtent(int64_t low, int64_t high) {
+    Extent h = Extent::symbol("h"), w = max(Extent::symbol("w"), 1);
+    Extents forms = {1, w, w, w * max(h, 1), h, w + 1};
+    return forms[isDynamic ? draw(0, 5) : 0] * draw(low, high);
   }
 
   Sample generate(int depth) {
@@ -77,7 +102,9 @@ public:
     }
     Sample a = generate(depth - 1),
            b = generate(static_cast<int>(draw(0, depth - 1)));
-    int64_t c = draw(-12, 12), d = draw(1, 12);
+    int64_t most = isDynamic ? 4 : 12;
+    Extent factor = drawExtent(-most, most), divisor = drawExtent(1, most);
+    int64_t c = evaluate(factor), d = std::max<int64_t>(evaluate(divisor), 1);
     auto make = [&](IndexExpr expr, auto function) {
       Sample result{expr};
       for (auto [x, y] : llvm::zip_equal(a.values, b.values))
@@ -87,15 +114,16 @@ public:
     auto down = [d](int64_t x) { return llvm::divideFloorSigned(x, d); };
     switch (draw(0, 9)) {
     case 0:
-      return make(a.expr + c, [&](auto x, auto) { return x + c; });
+      return make(a.expr + factor, [&](auto x, auto) { return x + c; });
     case 1:
     case 2:
-      return make(a.expr * c + b.expr,
+      return make(a.expr * factor + b.expr,
                   [&](auto x, auto y) { return x * c + y; });
     case 3:
-      return make(floorDiv(a.expr, d), [&](auto x, auto) { return down(x); });
+      return make(floorDiv(a.expr, divisor),
+                  [&](auto x, auto) { return down(x); });
     case 4:
-      return make(mod(a.expr, d),
+      return make(mod(a.expr, divisor),
                   [&](auto x, auto) { return x - d * down(x); });
     case 5:
       return make(min(a.expr, b.expr),
@@ -104,14 +132,15 @@ public:
       return make(max(a.expr, b.expr),
                   [](auto x, auto y) { return std::max(x, y); });
     case 7:
-      return make(a.expr * mod(b.expr, d),
+      return make(a.expr * mod(b.expr, divisor),
                   [&](auto x, auto y) { return x * (y - d * down(y)); });
     case 8:
-      return make(floorDiv(a.expr, d) * (c * d) + b.expr + mod(a.expr, d) * c,
+      return make(floorDiv(a.expr, divisor) * (factor * max(divisor, 1)) +
+                      b.expr + mod(a.expr, divisor) * factor,
                   [&](auto x, auto y) { return x * c + y; });
     default: {
       IndexExpr top = max(a.expr, 0), bottom = max(b.expr, 1);
-      return make(floorDiv(top, bottom) * c + mod(top, bottom),
+      return make(floorDiv(top, bottom) * factor + mod(top, bottom),
                   [&](int64_t x, int64_t y) {
                     auto [quotient, rest] = std::div(std::max<int64_t>(x, 0),
                                                      std::max<int64_t>(y, 1));
@@ -129,26 +158,47 @@ public:
   IndexContext context;
   std::vector<IndexExpr> variables;
   std::vector<Point> points;
+  bool isDynamic;
 };
 
 TEST(IndexExpr, SimplifiesWithoutChangingValuesOrLeavingItsRange) {
-  for (unsigned seed = 0; seed < 3000; ++seed) {
-    Generator generator(seed);
+  for (unsigned seed = 0; seed < 5000; ++seed) {
+    Generator generator(seed, /*isDynamic=*/seed >= 3000);
     Sample sample = generator.generate(static_cast<int>(1 + seed % 5));
-    int64_t limit = generator.draw(1, 20);
-    Guard guard = Guard::within(sample.expr, limit);
+    Extent extent = generator.drawExtent(1, 20);
+    Guard guard = Guard::within(sample.expr, extent);
+    int64_t limit = evaluate(extent), lower = evaluate(sample.expr.lower()),
+            upper = evaluate(sample.expr.upper());
     std::optional<VectorLane> place = findVectorLane(sample.expr, 4);
     for (auto [point, value] :
          llvm::zip_equal(generator.points, sample.values)) {
       ASSERT_EQ(evaluate(sample.expr, point), value) << "seed " << seed;
       ASSERT_GE(value, sample.expr.min()) << "seed " << seed;
       ASSERT_LE(value, sample.expr.max()) << "seed " << seed;
+      ASSERT_GE(value, lower) << "seed " << seed;
+      ASSERT_LE(value, upper) << "seed " << seed;
       ASSERT_EQ(holds(guard, point), value >= 0 && value < limit)
           << "seed " << seed;
       if (place)
         ASSERT_EQ(evaluate(place->vector, point) * 4 + place->lane, value)
             << "seed " << seed;
     }
+  }
+}
+
+TEST(IndexMap, KeepsVectorsWholeInDynamicShapes) {
+  Extent n = max(Extent::symbol("n"), 1), h = max(Extent::symbol("h"), 1),
+         w = max(Extent::symbol("w"), 1);
+  Extents shape = {n, 3, h, 4 * w};
+  IndexContext context;
+  IndexExpr thread = context.variable(0, n * 3 * h * w - 1);
+  Index first = unflatten(thread * 4, shape);
+  for (int64_t lane = 0; lane < 4; ++lane) {
+    Index index = unflatten(thread * 4 + lane, shape);
+    EXPECT_EQ(flatten(context, index, shape), thread * 4 + lane);
+    EXPECT_EQ(index[1], first[1]);
+    EXPECT_EQ(index[3], first[3] + lane);
+    EXPECT_TRUE(isInside(index, shape).isAlways());
   }
 }
 

@@ -15,6 +15,9 @@ using namespace mlir;
 using namespace tuff;
 using llvm::divideCeilSigned;
 
+/// The op has fewer.
+static constexpr int64_t kMaxStates = 8192;
+
 /// Returns the log of the sum of the three exponentials.
 static Value addLogarithms(const ScalarMath &math, Value a, Value b, Value c) {
   scalar::Real most(math, math.maximum(math.maximum(a, b), c));
@@ -29,11 +32,16 @@ namespace {
 class CtcEmitter final : public Emitter {
 public:
   CtcEmitter(CtcAlphaOp op, const TargetInfo &target, Parameters &parameters)
-      : op(op), shape(getShape(op.getResult())) {
+      : op(op), shape(getExtents(op.getResult())) {
+    int64_t states =
+        parameters.getBound(shape[2], {128, 512, 2048}).value_or(kMaxStates);
     int64_t most = std::min<int64_t>(target.maxWorkgroupSize, 256);
-    int64_t least = std::max<int64_t>(2, divideCeilSigned(shape[2], most));
-    run = parameters.choose("states", least, least, 64);
-    threads = divideCeilSigned(shape[2], run);
+    int64_t least = std::max<int64_t>(2, divideCeilSigned(states, most));
+    // A pinned number serves those variants for which it is enough.
+    run =
+        std::max(least, parameters.choose("states", least,
+                                          shape[2].isStatic() ? least : 2, 64));
+    threads = divideCeilSigned(states, run);
   }
 
   FailureOr<Scalars> emit(const LaunchSite &site) const override {
@@ -87,7 +95,7 @@ public:
 
 private:
   Operation *op;
-  Shape shape;
+  Extents shape;
   /// The states of one thread.
   int64_t run;
   int64_t threads;

@@ -13,7 +13,7 @@
 namespace tuff {
 
 struct Lines {
-  Lines(llvm::ArrayRef<int64_t> shape, int64_t axis)
+  Lines(llvm::ArrayRef<Extent> shape, int64_t axis)
       : others(shape), axis(axis), length(shape[axis]),
         stride(getVolume(shape.drop_front(axis + 1))) {
     others[axis] = 1;
@@ -35,11 +35,12 @@ struct Lines {
   }
 
   /// The tensor's shape, with an extent of 1 on the axis.
-  Shape others;
-  int64_t axis, length;
+  Extents others;
+  int64_t axis;
+  Extent length;
   /// The distance in memory between neighbours on a line.
-  int64_t stride;
-  int64_t count;
+  Extent stride;
+  Extent count;
 };
 
 /// Records the results of `op` at `index`: a value and, if it has a second

@@ -16,7 +16,6 @@
 
 using namespace mlir;
 using namespace tuff;
-using llvm::divideCeilSigned;
 
 static constexpr int64_t kWorkgroupSize = 128;
 
@@ -27,12 +26,12 @@ struct Scatter {
   explicit Scatter(Op op)
       : op(op), input(op->getOperand(0)), index(op->getOperand(1)),
         source(op->getOperand(2)), reduce(op.getReduce()),
-        lines(getShape(input), op.getAxis()),
+        lines(getExtents(input), op.getAxis()),
         movesSlices(isa<IndexReduceOp>(op.getOperation())) {}
 
   Lines getIndexLines() const {
-    return movesSlices ? Lines(getVolume(getShape(index)), 0)
-                       : Lines(getShape(index), lines.axis);
+    return movesSlices ? Lines(getVolume(index), 0)
+                       : Lines(getExtents(index), lines.axis);
   }
 
   Value combine(Elemental &e, Value held, Value update) const {
@@ -66,13 +65,14 @@ public:
 
   Value readKey(Elemental &e, const Index &index,
                 const Guard &isReal) const override {
-    Value named = e.emit(indices, getShape(indices).empty() ? Index() : index);
+    Value named =
+        e.emit(indices, getExtents(indices).empty() ? Index() : index);
     return e.builder.emit(e.checkIndex(named, extent, isReal));
   }
 
 private:
   Value indices;
-  int64_t extent;
+  Extent extent;
 };
 
 class ScatterEmitter final : public Emitter {
@@ -80,21 +80,24 @@ public:
   ScatterEmitter(const Scatter &scatter, const TargetInfo &target,
                  Parameters &parameters)
       : scatter(scatter), task(scatter) {
-    if (getVolume(getShape(scatter.index)) > 0)
+    if (getVolume(scatter.index) != 0)
       layout = SortLayout::choose(task, target, parameters);
     if (!scatter.movesSlices)
       return;
     const Lines &lines = scatter.lines;
     vector = parameters.choosePowerOfTwo(
         "vector",
-        std::gcd(lines.stride, kernel::getMaxVectorWidth(
-                                   cast<ShapedType>(scatter.input.getType()))),
+        std::gcd(lines.stride.getKnownDivisor(),
+                 kernel::getMaxVectorWidth(
+                     cast<ShapedType>(scatter.input.getType()))),
         1, 16);
-    int64_t vectors = divideCeilSigned(lines.count, vector);
+    // Where a dynamic result is small, the choice hardly matters.
+    Extent vectors = ceilDiv(lines.count, vector);
     unroll = parameters.choose(
         "unroll",
-        std::min({vectors, std::min<int64_t>(32 / vector, 8),
-                  vectors * lines.length / (target.computeUnits * 1024)}),
+        std::min(
+            {vectors.estimate(), std::min<int64_t>(32 / vector, 8),
+             (vectors * lines.length).max() / (target.computeUnits * 1024)}),
         1, 16);
   }
 
@@ -110,14 +113,14 @@ public:
     // A thread's vectors lie far apart, so that its neighbours' lie beside
     // them.
     const Lines &lines = scatter.lines;
-    int64_t outer = lines.count / lines.stride;
-    Shape threads = {outer, lines.length,
-                     divideCeilSigned(lines.stride, vector)};
-    size_t unrolled = threads[2] >= std::min(outer, 8 * unroll) ? 2 : 0;
-    threads[unrolled] = divideCeilSigned(threads[unrolled], unroll);
+    Extent outer = getVolume(ArrayRef(lines.others).take_front(lines.axis));
+    Extents threads = {outer, lines.length, ceilDiv(lines.stride, vector)};
+    size_t unrolled =
+        threads[2].estimate() >= std::min(outer.estimate(), 8 * unroll) ? 2 : 0;
+    threads[unrolled] = ceilDiv(threads[unrolled], unroll);
     Launch launch(
         site, "combine",
-        {kWorkgroupSize, divideCeilSigned(getVolume(threads), kWorkgroupSize)});
+        {kWorkgroupSize, ceilDiv(getVolume(threads), kWorkgroupSize)});
     KernelBuilder &builder = launch.builder;
     Scalars buffers = launch.addFusionResults();
     builder.whenInRange(
@@ -153,7 +156,8 @@ private:
                       const Scalars &values) const {
     Elemental &e = launch.elemental;
     KernelBuilder &builder = launch.builder;
-    int64_t axis = scatter.lines.axis, length = task.lines.length;
+    int64_t axis = scatter.lines.axis;
+    const Extent &length = task.lines.length;
     IndexExpr start = e.constant(0), count = e.constant(length);
     if (!scatter.movesSlices) {
       // A line of the result may lie beyond those of the indices.

@@ -9,6 +9,7 @@
 #include "Emitters/Emitter.h"
 #include "Emitters/Scan/ScanLayout.h"
 #include "Emitters/Scan/ScanThreads.h"
+#include "LaunchPattern.h"
 
 using namespace mlir;
 using namespace tuff;
@@ -28,16 +29,15 @@ public:
   /// the cache what the scan after it reads first.
   ScanKernel(const LaunchSite &site, const ScanRule &rule,
              const ScanLayout &layout, bool onlySums)
-      : rule(rule), layout(layout),
-        passes(divideCeilSigned(layout.countChunks(rule.lines), layout.split)),
-        parts(divideCeilSigned(layout.countChunks(rule.lines), passes)),
+      : rule(rule), layout(layout), passes(layout.countPasses(rule.lines)),
+        parts(layout.countParts(rule.lines)),
         launch(site, onlySums ? "totals" : "scan",
                {layout.workgroupSize, layout.countBlocks(rule.lines) * parts,
                 getTeam().usesSubgroups(layout.workgroupSize, site.target)}),
         e(launch.elemental), scanner(e, rule, getTeam()) {
     KernelBuilder &builder = launch.builder;
     int64_t teams = layout.workgroupSize / layout.team;
-    int64_t blocks = layout.countBlocks(rule.lines);
+    Extent blocks = layout.countBlocks(rule.lines);
     IndexExpr workgroup = builder.getWorkgroupId(),
               thread = builder.getThreadId();
     if (onlySums)
@@ -71,8 +71,8 @@ public:
           {getTotalOffset(line, part), scan.total.back(),
            Guard::below(line, rule.lines.count) & Guard::below(member, 1)});
     launch.access.write(
-        launch.access.addResult(RankedTensorType::get(
-            rule.lines.count * parts, writes.front().value.getType())),
+        launch.access.addResult(makeTensorType(rule.lines.count * parts,
+                                               writes.front().value.getType())),
         writes);
     return launch.finish();
   }
@@ -81,8 +81,11 @@ public:
   FailureOr<Scalars> emitScan(Operation *op, Value totals) {
     Scalars buffers = launch.addFusionResults();
     SmallVector<Scalars> carries(lines.size(), rule.getIdentity(e));
+    // A launch that turns out to need no split skips this.
     if (totals)
-      addEarlierParts(totals, carries);
+      loopOverStates(e.builder, parts.isStatic() ? e.constant(1) : min(part, 1),
+                     carries,
+                     [&](IndexExpr) { addEarlierParts(totals, carries); });
     loopOverStates(e.builder, e.constant(passes), carries, [&](IndexExpr pass) {
       SmallVector<Run> runs = getRuns(pass);
       SmallVector<TeamScan> scans = scanner.scan(
@@ -147,7 +150,7 @@ private:
   /// Merges into `states` the totals of the parts before this workgroup's.
   void addEarlierParts(Value totals, MutableArrayRef<Scalars> states) {
     int64_t unroll =
-        std::min(layout.unroll, divideCeilSigned(parts, layout.team));
+        std::min(layout.unroll, divideCeilSigned(parts.max(), layout.team));
     loopOverStates(
         e.builder, ceilDiv(part, unroll * layout.team), states,
         [&](IndexExpr pass) {
@@ -170,8 +173,7 @@ private:
 
   const ScanRule &rule;
   const ScanLayout &layout;
-  /// The chunks that a workgroup takes of a line, and the workgroups on it.
-  int64_t passes, parts;
+  Extent passes, parts;
   Launch launch;
   Elemental &e;
   ThreadScanner scanner;
@@ -187,12 +189,13 @@ struct ScanEmitter final : Emitter {
 
   FailureOr<Scalars> emit(const LaunchSite &site) const override {
     Value totals;
-    if (layout.split > 1 && layout.countChunks(rule.lines) > 1) {
+    if (Extent parts = layout.countParts(rule.lines); parts != 1) {
       FailureOr<Scalars> results =
           ScanKernel(site, rule, layout, /*onlySums=*/true).emitTotals();
       if (failed(results))
         return failure();
       totals = results->front();
+      addConditions(totals.getDefiningOp(), parts - 2);
     }
     return ScanKernel(site, rule, layout, /*onlySums=*/false)
         .emitScan(getAnchor(site.fusion), totals);

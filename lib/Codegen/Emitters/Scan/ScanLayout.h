@@ -20,13 +20,19 @@ struct ScanLayout {
 
   int64_t getLinesPerTeam() const { return isRow ? 1 : vector; }
   /// The workgroups that it takes to cover each of `lines` once.
-  int64_t countBlocks(const Lines &lines) const {
-    return llvm::divideCeilSigned(lines.count,
-                                  workgroupSize / team * getLinesPerTeam());
+  Extent countBlocks(const Lines &lines) const {
+    return ceilDiv(lines.count, workgroupSize / team * getLinesPerTeam());
   }
-  int64_t countChunks(const Lines &lines) const {
-    return llvm::divideCeilSigned(lines.length,
-                                  team * unroll * (isRow ? vector : 1));
+  Extent countChunks(const Lines &lines) const {
+    return ceilDiv(lines.length, team * unroll * (isRow ? vector : 1));
+  }
+  /// The chunks that a workgroup takes of a line, and the workgroups on it.
+  Extent countPasses(const Lines &lines) const {
+    return max(ceilDiv(countChunks(lines), split), 1);
+  }
+  Extent countParts(const Lines &lines) const {
+    return split == 1 ? 1
+                      : max(ceilDiv(countChunks(lines), countPasses(lines)), 1);
   }
 
   /// Whether neighbouring threads, and the lanes of a vector, take neighbours
@@ -40,7 +46,7 @@ struct ScanLayout {
   int64_t unroll;
   /// The most workgroups that share a line. Above 1, a launch before the scan
   /// finds the total of each one's part.
-  int64_t split;
+  Extent split;
 };
 
 } // namespace tuff

@@ -6,6 +6,8 @@
 
 #include "Emitters/Scan/ScanRule.h"
 
+#include "Folds/Fold.h"
+
 #include "tuff/Dialect/Ops/Sort.h"
 #include "tuff/Dialect/Scalar.h"
 
@@ -61,8 +63,7 @@ Value ScanRule::displaces(Elemental &e, Value earlier, Value later) const {
 Scalars ScanRule::append(Elemental &e, const Scalars &earlier,
                          const Scalars &later) const {
   if (isExtreme())
-    return selectState(e.builder, displaces(e, earlier[0], later[0]), later,
-                       earlier);
+    return chooseState(e, displaces(e, earlier[0], later[0]), later, earlier);
   return {kind == Kind::Sum ? e.math.add(earlier[0], later[0], element)
                             : e.math.mul(earlier[0], later[0], element)};
 }
@@ -80,8 +81,7 @@ Scalars ScanRule::restore(Elemental &e, IndexExpr line, Value saved) const {
   if (!isExtreme())
     return {saved};
   // The last part of a line may have found its extreme past the end.
-  Value inside =
-      e.builder.apply(MinU, saved, e.builder.integer(lines.length - 1));
+  Value inside = e.builder.apply(MinU, saved, e.builder.emit(lines.length - 1));
   return read(e, line, e.builder.bindVariable(inside, 0, lines.length - 1));
 }
 

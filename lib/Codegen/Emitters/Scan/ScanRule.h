@@ -42,7 +42,7 @@ private:
   enum class Kind : uint8_t { Sum, Product, Maximum, Minimum };
 
   ScanRule(mlir::Value input, int64_t axis, Kind kind)
-      : input(input), lines(getShape(input), axis), kind(kind),
+      : input(input), lines(getExtents(input), axis), kind(kind),
         element(getElementType(input)) {}
 
   bool isExtreme() const {
@@ -56,7 +56,8 @@ private:
   mlir::Type element;
 };
 
-/// `ifTrue` where the i1 `condition` holds, and else `ifFalse`.
+/// `ifTrue` where the i1 `condition` holds, and else `ifFalse`. A condition
+/// that compares the two needs chooseState() instead.
 Scalars selectState(KernelBuilder &builder, mlir::Value condition,
                     const Scalars &ifTrue, const Scalars &ifFalse);
 

@@ -3,293 +3,172 @@
 // A run is cut off after as many records as are wanted. If that is few, the
 // survivors of many tiles fit one tile, and are sorted again instead of merged.
 //
+// A dynamic length gets the rounds for the longest line that there can be. Each
+// is there twice: as one that leaves more to do, and as the last. Conditions on
+// the length pick those that run, and all rounds share their kernels.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Emitters/Sort/MergeSort.h"
 
-#include "Emitters/Sort/Search.h"
+#include "Emitters/Sort/SortKernels.h"
+#include "LaunchPattern.h"
 
 using namespace mlir;
 using namespace tuff;
-using llvm::divideCeilSigned;
 
-Record tuff::readRecord(Launch &launch, Value records, IndexExpr offset) {
-  Value key = launch.access.read(records, offset * 2);
-  Value position = launch.access.read(records, offset * 2 + 1);
-  if (position.getType().isInteger(64))
-    position = launch.builder.apply(ScalarOp::LowWord, position);
-  return {key, position};
+/// The least power of two that reaches `value`, up to the power of two `most`.
+static Extent roundUpToPowerOfTwo(const Extent &value, int64_t most) {
+  Extent power = 1;
+  for (int64_t step = 1; step < most; step *= 2)
+    power += min(floorDiv(max(value - 1, 0), step), 1) * step;
+  return power;
 }
 
 namespace {
-/// What a launch leaves of each line: `length` records, in sorted runs of
-/// `run`. The last run may be shorter.
-struct Runs {
-  /// The runs that come of sorting each `span` of `length` records.
-  static Runs get(int64_t length, int64_t span, int64_t keep) {
-    int64_t run = std::min({length, span, keep});
-    return {length / span * run + std::min(length % span, run), run};
-  }
-  bool isSorted() const { return length == run; }
-
-  int64_t length, run;
-  /// The launch's results. Unless it ends the fusion, that is the records.
-  Scalars tensors;
-};
-
-/// One workgroup's share of the merge of two runs.
-struct MergeTile {
-  IndexExpr line;
-  /// Where the first run starts on the line, and the lengths of both.
-  RunPair runs;
-  /// The share starts this far into the merge, and at `place` on the new line.
-  IndexExpr skipped, place;
-  IndexExpr count;
-};
-
 class MergeSorter {
 public:
   MergeSorter(const LaunchSite &site, const SortTask &task,
               const SortLayout &layout)
-      : site(site), task(task), layout(layout),
-        mergeSpan(layout.workgroupSize * layout.mergeItems) {}
+      : site(site), task(task), layout(layout), length(task.lines.length),
+        keep(task.keep), span(layout.team * layout.items),
+        keepsFew(keep.isStatic() && keep.getStatic() * 4 <= span) {}
 
-  /// Sorts tiles of the records of `from` or, if it has none, of the keys.
-  FailureOr<Runs> sortTiles(const Runs &from) const {
-    int64_t items = layout.items;
-    int64_t team = std::min<int64_t>(
-        layout.team, llvm::PowerOf2Ceil(divideCeilSigned(from.length, items)));
-    int64_t span = team * items, teams = layout.workgroupSize / team;
-    int64_t perLine = divideCeilSigned(from.length, span);
-    int64_t tiles = perLine * task.lines.count;
-    Runs to = Runs::get(from.length, span, task.keep);
-    Launch launch(site, "tiles",
-                  {layout.workgroupSize, divideCeilSigned(tiles, teams)});
-    KernelBuilder &builder = launch.builder;
-    SharedRecords shared(builder, task.keyType, items);
-
-    // Spreads `count` records of each team's tile over all threads, so that
-    // neighbours access neighbouring memory.
-    struct Place {
-      IndexExpr team, rank, line, position;
-      Guard isReal;
-    };
-    auto getPlaces = [&](int64_t count, int64_t length, bool isRecords) {
-      bool isAcross = !isRecords && task.lines.stride > 1;
-      SmallVector<Place> places;
-      for (int64_t first = 0; first < teams * count;
-           first += layout.workgroupSize) {
-        IndexExpr number = builder.getThreadId() + first;
-        IndexExpr owner = isAcross || teams == 1 ? mod(number, teams)
-                                                 : floorDiv(number, count);
-        IndexExpr rank = isAcross || teams == 1 ? floorDiv(number, teams)
-                                                : mod(number, count);
-        IndexExpr tile = builder.getWorkgroupId() * teams + owner;
-        auto [line, column] = splitTile(tile, perLine);
-        IndexExpr position = column * count + rank;
-        places.push_back({owner, rank, line, position,
-                          Guard::below(number, teams * count) &
-                              Guard::below(tile, tiles) &
-                              Guard::below(position, length)});
-      }
-      return places;
-    };
-
-    bool hasRecords = !from.tensors.empty();
-    Record padding = shared.getPadding();
-    SmallVector<Place> sources = getPlaces(span, from.length, hasRecords);
-    SmallVector<Record> records;
-    for (const Place &at : sources)
-      records.push_back(
-          hasRecords
-              ? read(launch, from, at.line, at.position)
-              : Record{task.readKey(launch.elemental,
-                                    task.lines.locate(at.line, at.position),
-                                    at.isReal),
-                       builder.emit(at.position)});
-    for (auto [at, record] : llvm::zip_equal(sources, records))
-      shared.store(
-          at.team * span + at.rank,
-          {builder.select(at.isReal, record.key, padding.key),
-           builder.select(at.isReal, record.position, padding.position)});
-
-    int64_t stride = shared.sort(team, to.run);
-    Scalars buffers = addResults(launch, to);
-    for (const Place &at : getPlaces(to.run, to.length, !endsFusion(to)))
-      builder.when(at.isReal, [&] {
-        write(launch, buffers, to, at.line, at.position,
-              shared.load(at.team * stride + at.rank));
-      });
-    return finish(launch, to);
+  FailureOr<Scalars> emitStatic() const {
+    Runs from{length, 1};
+    for (Value records;;) {
+      bool merges = records && !keepsFew;
+      Extent team = getTeam(from.length);
+      Runs to =
+          getRuns(from.length, merges ? 2 * from.run : team * layout.items);
+      SortRound round{site, task, layout, records, from, to};
+      FailureOr<Scalars> results =
+          merges ? emitPairMerge(round) : emitTileSort(round, team);
+      if (failed(results) || to.isSorted())
+        return results;
+      records = results->front();
+      from = to;
+    }
   }
 
-  FailureOr<Runs> mergePairs(const Runs &from) const {
-    Runs to = Runs::get(from.length, 2 * from.run, task.keep);
-    // A launch of its own keeps the searches' waits out of the merge. The last
-    // merge may lack a buffer for their outcome.
-    kernel::FusionOp fusion = site.fusion;
-    int64_t buffersToWrite =
-        endsFusion(to) ? fusion.getNumOperands() + fusion.getNumResults() : 1;
-    Value splits;
-    if (buffersToWrite + 2 <= site.target.maxStorageBuffers) {
-      FailureOr<Scalars> results = emitSplits(from, to);
-      if (failed(results))
-        return failure();
-      splits = results->front();
-    }
+  FailureOr<Scalars> emitDynamic() {
+    LaunchPattern whole(site);
+    if (failed(
+            recordTiles(whole, /*records=*/nullptr, length, /*isLast=*/true)))
+      return failure();
+    endings.push_back(whole.launch({}, {getTeam(length)}, {span - length}));
+    if (length.max() <= span)
+      return endings.front();
 
-    Launch launch(
-        site, "merge",
-        {layout.workgroupSize, countMergeTiles(to) * task.lines.count});
-    KernelBuilder &builder = launch.builder;
-    MergeTile tile = getMergeTile(builder.getWorkgroupId(), from, to);
-    auto getSplit = [&](int64_t side) {
-      if (!splits)
-        return findSplit(launch, from, tile, tile.skipped + tile.count * side);
-      return builder.bindVariable(
-          launch.access.read(splits, builder.getWorkgroupId() * 2 + side), 0,
-          from.run);
-    };
-    IndexExpr begin = getSplit(0);
-    IndexExpr fromFirst =
-        builder.bindVariable(builder.emit(getSplit(1) - begin), 0, mergeSpan);
-    // Slot s holds the record at `first + s`, or else that at `second + s`.
-    IndexExpr first = tile.runs.start + begin;
-    IndexExpr second = tile.runs.start + tile.runs.firstLength + tile.skipped -
-                       begin - fromFirst;
-
-    SharedRecords shared(builder, task.keyType, layout.mergeItems);
-    SmallVector<IndexExpr> slots;
-    SmallVector<Record> records;
-    for (int64_t item = 0; item < layout.mergeItems; ++item) {
-      IndexExpr slot = builder.getThreadId() + item * layout.workgroupSize;
-      Value origin = builder.select(Guard::below(slot - fromFirst, 0),
-                                    builder.emit(first), builder.emit(second));
-      slots.push_back(slot);
-      records.push_back(
-          read(launch, from, tile.line,
-               builder.bindVariable(origin, -mergeSpan, from.length) + slot));
-    }
-    for (auto [slot, record] : llvm::zip_equal(slots, records))
-      shared.store(slot, record);
-
-    shared.merge(fromFirst, tile.count - fromFirst);
-    Scalars buffers = addResults(launch, to);
-    for (IndexExpr slot : slots)
-      builder.when(Guard::below(slot - tile.count, 0), [&] {
-        write(launch, buffers, to, tile.line, tile.place + slot,
-              shared.load(slot));
-      });
-    return finish(launch, to);
+    Runs runs = keepsFew ? getSurvivors(length) : getLongRuns(span);
+    FailureOr<Scalars> first = emitTileSort(
+        {site, task, layout, nullptr, {length, 1}, runs}, layout.team);
+    if (failed(first))
+      return failure();
+    Value records = first->front();
+    addConditions(records.getDefiningOp(), length - span - 1);
+    if (failed(keepsFew ? addTileRounds(records) : addMergeRounds(records)))
+      return failure();
+    return joinVariants(site, endings);
   }
 
 private:
-  /// Splits a tile's number into its line and its number on that. Tiles that
-  /// share cache lines of the operand are neighbours.
-  std::pair<IndexExpr, IndexExpr> splitTile(IndexExpr tile,
-                                            int64_t perLine) const {
-    if (task.lines.stride == 1 || perLine == 1)
-      return {floorDiv(tile, perLine), mod(tile, perLine)};
-    return {mod(tile, task.lines.count), floorDiv(tile, task.lines.count)};
+  /// The threads that a tile of a line of `count` records takes.
+  Extent getTeam(const Extent &count) const {
+    return roundUpToPowerOfTwo(ceilDiv(count, layout.items), layout.team);
   }
 
-  /// The workgroups that make one line of `to`. None takes part in two runs.
-  int64_t countMergeTiles(const Runs &to) const {
-    return to.length / to.run * divideCeilSigned(to.run, mergeSpan) +
-           divideCeilSigned(to.length % to.run, mergeSpan);
+  /// The runs that come of sorting each `part` of `count` records.
+  Runs getRuns(const Extent &count, const Extent &part) const {
+    Extent run = min(min(count, part), keep);
+    return {floorDiv(count, part) * run + min(mod(count, part), run), run};
   }
 
-  MergeTile getMergeTile(IndexExpr number, const Runs &from,
-                         const Runs &to) const {
-    auto [line, column] = splitTile(number, countMergeTiles(to));
-    int64_t perRun = divideCeilSigned(to.run, mergeSpan);
-    IndexExpr pair = floorDiv(column, perRun), start = pair * (2 * from.run);
-    IndexExpr skipped = mod(column, perRun) * mergeSpan;
-    IndexExpr place = pair * to.run + skipped;
-    return {line,
-            {start, min(from.length - start, from.run),
-             min(max(from.length - from.run - start, 0), from.run)},
-            skipped,
-            place,
-            min(min(to.run - skipped, to.length - place), mergeSpan)};
+  /// The same for the task's lines, if they are longer than `part`.
+  Runs getLongRuns(const Extent &part) const {
+    if (keep == length)
+      return {length, part};
+    Extent run = min(part, keep);
+    return {floorDiv(length, part) * run + min(mod(length, part), run), run};
   }
 
-  /// How many of the first `count` records of a merge come from its first run.
-  IndexExpr findSplit(Launch &launch, const Runs &from, const MergeTile &tile,
-                      IndexExpr count) const {
-    auto readFirst = [&](IndexExpr at) {
-      return read(launch, from, tile.line, tile.runs.start + at).key;
-    };
-    auto readSecond = [&](IndexExpr at) { return readFirst(at + from.run); };
-    return findMergeSplit(launch.builder, {tile.runs.firstLength, readFirst},
-                          {tile.runs.secondLength, readSecond}, count);
+  /// The same for whole tiles, with the last run filled up by padding.
+  Runs getSurvivors(const Extent &count) const {
+    return {ceilDiv(count, span) * keep, keep};
   }
 
-  /// Gives a tensor with the splits at the start and the end of each tile.
-  FailureOr<Scalars> emitSplits(const Runs &from, const Runs &to) const {
-    constexpr int64_t workgroupSize = 64;
-    int64_t count = 2 * countMergeTiles(to) * task.lines.count;
-    Launch launch(site, "splits",
-                  {workgroupSize, divideCeilSigned(count, workgroupSize)});
-    KernelBuilder &builder = launch.builder;
-    Value buffer = launch.access.addResult(
-        RankedTensorType::get(count, builder.getTypes().getI32Type()));
-    builder.whenInRange(
-        builder.getWorkgroupId() * workgroupSize + builder.getThreadId(), 0,
-        count - 1, [&](IndexExpr number) {
-          MergeTile tile = getMergeTile(floorDiv(number, 2), from, to);
-          IndexExpr split = findSplit(
-              launch, from, tile, tile.skipped + tile.count * mod(number, 2));
-          launch.access.write(buffer,
-                              ElementWrite{number, builder.emit(split), {}});
-        });
-    return launch.finish();
+  Value addRecordsInput(LaunchPattern &pattern, const Extent &count) const {
+    return pattern.addInput(getRecordsType(task, count));
   }
 
-  static Record read(Launch &launch, const Runs &from, IndexExpr line,
-                     IndexExpr position) {
-    return readRecord(launch, from.tensors.front(),
-                      line * from.length + position);
+  /// In the last round, placeholder 0 is the team.
+  LogicalResult recordTiles(LaunchPattern &pattern, Value records,
+                            const Extent &count, bool isLast) const {
+    SortRound round{
+        site,    task,       layout,
+        records, {count, 1}, isLast ? Runs{keep, keep} : getSurvivors(count)};
+    Extent team = isLast ? min(LaunchPattern::getPlaceholder(0), layout.team)
+                         : layout.team;
+    return pattern.record([&] { return emitTileSort(round, team); });
   }
 
-  bool endsFusion(const Runs &to) const {
-    return to.isSorted() && task.endsFusion();
-  }
-
-  Scalars addResults(Launch &launch, const Runs &to) const {
-    if (endsFusion(to))
-      return launch.addFusionResults();
-    return {launch.access.addResult(
-        RankedTensorType::get({task.lines.count, to.length, 2}, task.keyType))};
-  }
-
-  void write(Launch &launch, ArrayRef<Value> buffers, const Runs &to,
-             IndexExpr line, IndexExpr place, Record record) const {
-    if (endsFusion(to)) {
-      Index index = task.lines.locate(line, place);
-      task.define(launch.elemental, index, record);
-      return launch.writeRoots(buffers, index, Guard());
-    }
-    if (task.keyType.isInteger(64))
-      record.position =
-          launch.builder.apply(ScalarOp::ExtendU, record.position);
-    IndexExpr offset = (line * to.length + place) * 2;
-    launch.access.write(buffers.front(), {{offset, record.key, {}},
-                                          {offset + 1, record.position, {}}});
-  }
-
-  static FailureOr<Runs> finish(Launch &launch, const Runs &to) {
-    FailureOr<Scalars> tensors = launch.finish();
-    if (failed(tensors))
+  LogicalResult addTileRounds(Value records) {
+    LaunchPattern next(site), last(site);
+    Extent any = LaunchPattern::getPlaceholder(1);
+    if (failed(recordTiles(last, addRecordsInput(last, any), any,
+                           /*isLast=*/true)))
       return failure();
-    return Runs{to.length, to.run, *tensors};
+    for (Extent before = length;;) {
+      Extent count = getSurvivors(before).length;
+      endings.push_back(last.launch(records, {getTeam(count), count},
+                                    {before - span - 1, span - count}));
+      if (count.max() <= span)
+        return success();
+      if (next.isEmpty() && failed(recordTiles(next, addRecordsInput(next, any),
+                                               any, /*isLast=*/false)))
+        return failure();
+      records = next.launch(records, {layout.team, count}, {count - span - 1})
+                    .front();
+      before = count;
+    }
+  }
+
+  /// Placeholder 0 is the part of a line that each run has come from.
+  LogicalResult recordMerge(LaunchPattern &pattern, bool isLast) const {
+    Extent part = LaunchPattern::getPlaceholder(0);
+    Runs from = getLongRuns(part);
+    SortRound round{site,   task,
+                    layout, addRecordsInput(pattern, from.length),
+                    from,   isLast ? Runs{keep, keep} : getLongRuns(2 * part)};
+    return pattern.record([&] { return emitPairMerge(round); });
+  }
+
+  LogicalResult addMergeRounds(Value records) {
+    // Where the last round gives records too, it is like the others.
+    LaunchPattern next(site), final(site);
+    LaunchPattern &last = task.endsFusion() ? final : next;
+    if (failed(recordMerge(last, task.endsFusion())))
+      return failure();
+    for (int64_t part = span;; part *= 2) {
+      endings.push_back(
+          last.launch(records, {part}, {length - part - 1, 2 * part - length}));
+      if (std::min(length.max(), kMaxSymbolValue) <= 2 * part)
+        return success();
+      if (next.isEmpty() && failed(recordMerge(next, /*isLast=*/false)))
+        return failure();
+      records = next.launch(records, {part}, {length - 2 * part - 1}).front();
+    }
   }
 
   const LaunchSite &site;
   const SortTask &task;
   const SortLayout &layout;
-  /// The records that one workgroup merges.
-  int64_t mergeSpan;
+  const Extent &length, &keep;
+  /// The records of the largest tile.
+  int64_t span;
+  bool keepsFew;
+  /// The results of each round that may be the last.
+  SmallVector<Scalars> endings;
 };
 } // namespace
 
@@ -297,11 +176,6 @@ FailureOr<Scalars> tuff::emitMergeSort(const LaunchSite &site,
                                        const SortTask &task,
                                        const SortLayout &layout) {
   MergeSorter sorter(site, task, layout);
-  bool keepsFew = task.keep * 4 <= layout.team * layout.items;
-  FailureOr<Runs> runs = sorter.sortTiles({task.lines.length, 1});
-  while (succeeded(runs) && !runs->isSorted())
-    runs = keepsFew ? sorter.sortTiles(*runs) : sorter.mergePairs(*runs);
-  if (failed(runs))
-    return failure();
-  return runs->tensors;
+  return task.lines.length.isStatic() ? sorter.emitStatic()
+                                      : sorter.emitDynamic();
 }

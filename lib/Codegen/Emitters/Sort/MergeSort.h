@@ -19,8 +19,8 @@ namespace tuff {
 /// What to sort, and where the outcome goes.
 class SortTask {
 public:
-  SortTask(Lines lines, int64_t keep, mlir::Type keyType)
-      : lines(std::move(lines)), keep(keep), keyType(keyType) {}
+  SortTask(Lines lines, Extent keep, mlir::Type keyType)
+      : lines(std::move(lines)), keep(std::move(keep)), keyType(keyType) {}
   virtual ~SortTask() = default;
 
   /// The key of the element at `index`, which matters only where `isReal`.
@@ -35,8 +35,9 @@ public:
                       const Record &record) const {}
 
   Lines lines;
-  /// How many of the smallest keys of each line are wanted.
-  int64_t keep;
+  /// How many of the smallest keys of each line are wanted: all, or a static
+  /// number.
+  Extent keep;
   /// i32 or i64.
   mlir::Type keyType;
 };
@@ -46,7 +47,7 @@ struct SortLayout {
                            Parameters &parameters);
 
   int64_t workgroupSize;
-  /// The threads that sort one tile, and the records that each holds.
+  /// The most threads that sort one tile, and the records that each holds.
   int64_t team, items;
   /// The records that a thread holds in a launch that merges.
   int64_t mergeItems;

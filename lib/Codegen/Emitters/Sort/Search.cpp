@@ -22,19 +22,20 @@ IndexExpr tuff::findPartitionPoint(KernelBuilder &builder, IndexExpr begin,
   IndexExpr steps = builder.bindVariable(
       builder.apply(SubI, builder.integer(32),
                     builder.apply(LeadingZeros, builder.emit(length))),
-      countBits(std::max<int64_t>(length.min(), 0)), countBits(length.max()));
+      countBits(std::max<int64_t>(length.min(), 0)),
+      countBits(std::min(length.max(), kMaxSymbolValue)));
   Scalars found = builder.loop(
       steps, {builder.emit(begin), builder.emit(length + 1)},
       [&](IndexExpr, Scalars state) -> Scalars {
         Value first = state[0], answers = state[1];
         Value half = builder.apply(ShiftRightU, answers, builder.integer(1));
         Value middle = builder.apply(AddI, first, half);
-        Value isLater =
-            holds(builder.bindVariable(middle, begin.min() + 1, end.max()) - 1);
+        Value isLater = holds(
+            builder.bindVariable(middle, begin.lower() + 1, end.upper()) - 1);
         return {builder.apply(Select, isLater, middle, first),
                 builder.apply(SubI, answers, half)};
       });
-  return builder.bindVariable(found[0], begin.min(), end.max());
+  return builder.bindVariable(found[0], begin.lower(), end.upper());
 }
 
 IndexExpr tuff::findMergeSplit(KernelBuilder &builder, const SortedKeys &a,

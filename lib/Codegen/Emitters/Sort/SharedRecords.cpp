@@ -146,7 +146,17 @@ void SharedRecords::mergeIntoOwnSlots(const RunPair &runs, IndexExpr skipped,
   builder.barrier();
 }
 
-int64_t SharedRecords::sort(int64_t team, int64_t keep) const {
+static IndexExpr emitLog2(KernelBuilder &builder, const Extent &value) {
+  int64_t most = llvm::Log2_64(value.max());
+  if (value.isStatic())
+    return builder.getIndexContext().constant(most);
+  return builder.bindVariable(
+      builder.apply(SubI, builder.integer(31),
+                    builder.apply(LeadingZeros, builder.emit(value))),
+      0, most);
+}
+
+Extent SharedRecords::sort(const Extent &team, const Extent &keep) const {
   // Separates the caller's writes from the reads of the slots' owners.
   builder.barrier();
   sortOwnSlots();
@@ -155,16 +165,17 @@ int64_t SharedRecords::sort(int64_t team, int64_t keep) const {
 
   // A run stops growing once it takes `widest` threads. Each later round halves
   // the threads at work, and packs the runs so that whole subgroups rest.
-  int64_t widest = std::min<int64_t>(
-      team, llvm::PowerOf2Ceil(llvm::divideCeilSigned(keep, items)));
+  Extent widest = team;
+  if (keep.isStatic())
+    widest = min(team, static_cast<int64_t>(llvm::PowerOf2Ceil(
+                           llvm::divideCeilSigned(keep.getStatic(), items))));
   IndexExpr thread = builder.getThreadId();
   int64_t threads = builder.getShape().workgroupSize;
   builder.loop(
-      builder.getIndexContext().constant(llvm::Log2_64(team)), {},
-      [&](IndexExpr round, const Scalars &) {
+      emitLog2(builder, team), {}, [&](IndexExpr round, const Scalars &) {
         IndexExpr uncut = builder.bindVariable(
             builder.apply(ShiftLeft, builder.integer(1), builder.emit(round)),
-            1, team / 2);
+            1, team.max() / 2);
         IndexExpr length = min(uncut, widest) * items;
         IndexExpr width = min(uncut * 2, widest);
         IndexExpr pair = floorDiv(thread, width);

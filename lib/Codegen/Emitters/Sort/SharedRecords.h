@@ -44,7 +44,7 @@ public:
   /// Sorts the slots of each `team` of consecutive threads, whose equal keys
   /// must be in order of position. At least the first `keep` records are kept.
   /// Team t's start at slot t * stride, and that stride is returned.
-  int64_t sort(int64_t team, int64_t keep) const;
+  Extent sort(const Extent &team, const Extent &keep) const;
 
   /// Replaces the runs by their merge. They start at slot 0.
   void merge(IndexExpr firstLength, IndexExpr secondLength) const;

@@ -19,8 +19,10 @@ namespace {
 class ElementSort final : public SortTask {
 public:
   ElementSort(Operation *op, int64_t axis, bool isDescending)
-      : SortTask(Lines(getShape(op->getOperand(0)), axis),
-                 getShape(op->getResult(0))[axis], getKeyType(op)),
+      : SortTask(Lines(getExtents(op->getOperand(0)), axis),
+                 getExtents(isa<SortOp>(op) ? op->getOperand(0)
+                                            : op->getResult(0))[axis],
+                 getKeyType(op)),
         op(op), element(getElementType(op->getOperand(0))),
         width(keyType.getIntOrFloatBitWidth()),
         flipped((element.isUnsignedInteger() ? llvm::minIntN(width) : 0) ^
