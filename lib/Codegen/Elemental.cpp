@@ -23,7 +23,7 @@ using namespace tuff;
 
 bool Elemental::supports(Operation *op) {
   SplatElementsAttr splat;
-  return matchPattern(op, m_Constant(&splat)) || isa<IotaOp>(op) ||
+  return matchPattern(op, m_Constant(&splat)) || isa<IotaOp, ExtentOp>(op) ||
          isView(op) || getScalarRule(op) || isRandomBits(op) || Fold::get(op);
 }
 
@@ -122,6 +122,11 @@ void Elemental::compute(Value tensor, ArrayRef<Index> indices) {
   if (std::unique_ptr<Fold> fold = Fold::get(op))
     return runFold(op, *fold, indices);
 
+  if (auto extent = dyn_cast<ExtentOp>(op))
+    return defineEach([&](const Index &) {
+      Value count = builder.emitWide(constant(extent.getExtent()));
+      return math.convert(count, count.getType(), getElementType(tensor));
+    });
   if (auto iota = dyn_cast<IotaOp>(op))
     return defineEach([&](const Index &index) {
       IndexExpr at = index.empty() ? constant(0) : index[iota.getAxis()];

@@ -28,11 +28,6 @@ inline llvm::ArrayRef<int64_t> getShape(mlir::Value tensor) {
   return mlir::cast<mlir::ShapedType>(tensor.getType()).getShape();
 }
 
-/// The extents of the last `count` axes of `tensor`.
-inline Extents getLastExtents(mlir::Value tensor, size_t count) {
-  return Extents(llvm::ArrayRef<Extent>(getExtents(tensor)).take_back(count));
-}
-
 class Elemental {
 public:
   Elemental(kernel::FusionOp fusion, KernelBuilder &builder,

@@ -16,14 +16,18 @@ using namespace mlir;
 using namespace tuff;
 
 bool tuff::isDynamic(kernel::FusionOp fusion) {
-  auto hasDynamic = [](TypeRange types) {
-    return llvm::any_of(types, [](Type type) {
-      return !cast<ShapedType>(type).hasStaticShape();
-    });
+  AttrTypeWalker walker;
+  walker.addWalk([](ExtentsAttr list) {
+    return isStatic(list.getValues()) ? WalkResult::skip()
+                                      : WalkResult::interrupt();
+  });
+  auto isDynamicPart = [&](auto part) {
+    return walker.walk(part).wasInterrupted();
   };
-  return hasDynamic(fusion.getInputs().getTypes()) ||
+  return llvm::any_of(fusion.getInputs().getTypes(), isDynamicPart) ||
          llvm::any_of(fusion.getBody().front(), [&](Operation &op) {
-           return hasDynamic(op.getResultTypes());
+           return llvm::any_of(op.getResultTypes(), isDynamicPart) ||
+                  isDynamicPart(op.getAttrDictionary());
          });
 }
 

@@ -12,7 +12,7 @@
 
 namespace tuff {
 
-/// Whether any value in `fusion` has a dynamic extent.
+/// Whether any value or clause in `fusion` has a dynamic extent.
 bool isDynamic(kernel::FusionOp fusion);
 
 /// Adds the fusion's launches before it, and returns its new results.

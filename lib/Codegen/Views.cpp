@@ -67,7 +67,7 @@ Index tuff::mapIndex(IndexContext &context, Operation *op, const Index &index) {
              llvm::zip_equal(source, pad.getPadding(), shape)) {
           at = at - sides.before;
           if (pad.getMode() != "constant" &&
-              (Extent(sides.before).max() > 0 || Extent(sides.after).max() > 0))
+              (sides.before.max() > 0 || sides.after.max() > 0))
             at = foldBack(pad.getMode(), at, extent);
         }
       });

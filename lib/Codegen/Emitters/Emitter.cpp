@@ -123,7 +123,8 @@ FailureOr<Schedule> tuff::resolveSchedule(kernel::FusionOp fusion,
     return fusion.emitOpError("expects results that are not empty");
 
   for (auto conv : fusion.getBody().getOps<ConvTransposeOpInterface>())
-    if (!isStatic(getLastExtents(conv->getOperand(1), conv.getSpatialRank())))
+    if (!isStatic(
+            getExtents(conv->getOperand(1)).take_back(conv.getSpatialRank())))
       return conv.emitOpError(
           "cannot be compiled: the spatial axes of its weight must be static");
 

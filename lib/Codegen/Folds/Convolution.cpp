@@ -15,9 +15,9 @@ TransposedConvolution::TransposedConvolution(ConvTransposeOpInterface op)
       groups(op.getGroupCount()) {
   Extents input = getExtents(op->getOperand(0)),
           weight = getExtents(op->getOperand(1));
-  inputExtents = getLastExtents(op->getOperand(0), axes.size());
-  kernelExtents = getLastExtents(op->getOperand(1), axes.size());
-  outputExtents = getLastExtents(op->getResult(0), axes.size());
+  inputExtents = getExtents(op->getOperand(0)).take_back(axes.size());
+  kernelExtents = getExtents(op->getOperand(1)).take_back(axes.size());
+  outputExtents = getExtents(op->getResult(0)).take_back(axes.size());
   isBatched = input.size() == weight.size();
   images = isBatched ? input[0] : 1;
   inputChannels = floorDiv(weight[0], groups);

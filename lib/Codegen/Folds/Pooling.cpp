@@ -29,8 +29,8 @@ public:
       : op(op), axes(WindowAxis::getAll(op.getWindow())),
         rank(op.getSpatialRank()),
         isAdaptive(op.getPoolKind() == PoolKind::Adaptive) {
-    Extents operand = getLastExtents(op->getOperand(0), rank);
-    Extents result = getLastExtents(op->getResult(0), rank);
+    Extents operand = getExtents(op->getOperand(0)).take_back(rank);
+    Extents result = getExtents(op->getResult(0)).take_back(rank);
     input = op.isBackward() ? result : operand;
     output = op.isBackward() ? operand : result;
   }

@@ -125,7 +125,7 @@ public:
     Value input = op->getOperand(0);
     return {
         e.emit(input, join(at[0], group * depthExtents[0] + tap[0], position)),
-        isInside(position, getLastExtents(input, axes.size()))};
+        isInside(position, getExtents(input).take_back(axes.size()))};
   }
 
   Value readColumn(Elemental &e, IndexExpr group, IndexExpr column,

@@ -20,7 +20,7 @@ using Words = SmallVector<Bits, 4>;
 
 static Words readWords(Elemental &e, Value tensor) {
   SmallVector<Index> indices;
-  for (int64_t word = 0; word < getShape(tensor)[0]; ++word)
+  for (int64_t word = 0; word < getExtents(tensor)[0].getStatic(); ++word)
     indices.push_back({e.constant(word)});
   return llvm::map_to_vector<4>(e.emit(tensor, indices),
                                 [&](Value word) { return Bits(e.math, word); });
