@@ -24,10 +24,6 @@ inline mlir::Type getElementType(mlir::Value tensor) {
   return mlir::cast<mlir::ShapedType>(tensor.getType()).getElementType();
 }
 
-inline llvm::ArrayRef<int64_t> getShape(mlir::Value tensor) {
-  return mlir::cast<mlir::ShapedType>(tensor.getType()).getShape();
-}
-
 class Elemental {
 public:
   Elemental(kernel::FusionOp fusion, KernelBuilder &builder,
