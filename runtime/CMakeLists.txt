@@ -30,23 +30,28 @@ target_compile_features(tuff_format INTERFACE cxx_std_20)
 add_library(tuff_runtime SHARED
   src/Allocation.cpp
   src/Api.cpp
+  src/Arena.cpp
   src/Buffer.cpp
   src/Call.cpp
   src/Commands.cpp
   src/Device.cpp
   src/DeviceList.cpp
   src/Dispatch.cpp
+  src/Execution.cpp
   src/MemoryAllocator.cpp
   src/Module.cpp
   src/PhysicalDevice.cpp
   src/Pipeline.cpp
   src/Recording.cpp
+  src/Report.cpp
   src/SelectTarget.cpp
   src/Signature.cpp
-  src/Staging.cpp src/Status.cpp
+  src/Staging.cpp
+  src/Status.cpp
   src/TensorType.cpp
   src/Timing.cpp
-  src/Vulkan.cpp)
+  src/Vulkan.cpp
+  src/Walk.cpp)
 add_library(Tuff::runtime ALIAS tuff_runtime)
 target_include_directories(tuff_runtime PUBLIC include)
 target_include_directories(tuff_runtime SYSTEM PRIVATE

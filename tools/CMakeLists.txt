@@ -8,10 +8,11 @@ set(CMAKE_BUILD_RPATH $ORIGIN/../lib ${dependency_folder})
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 add_link_options(LINKER:--as-needed)
 
-add_library(TuffToolCommon STATIC Common/DeviceFlag.cpp Common/Program.cpp)
+add_library(TuffToolCommon STATIC Common/DeviceFlag.cpp Common/Program.cpp
+            Common/Report.cpp)
 target_include_directories(TuffToolCommon PUBLIC .)
 target_link_libraries(TuffToolCommon PUBLIC TuffTool Tuff::compiler
-                      Tuff::runtime)
+                      Tuff::runtime PRIVATE tuff_format)
 
 add_executable(tuff-opt tuff-opt/Main.cpp)
 target_link_libraries(tuff-opt PRIVATE Tuff::compiler)
@@ -23,4 +24,4 @@ add_executable(tuff-run
   tuff-run/DeviceFunction.cpp tuff-run/Inputs.cpp tuff-run/Main.cpp
   tuff-run/Npy.cpp tuff-run/Reference.cpp tuff-run/Summary.cpp
   tuff-run/Tensor.cpp tuff-run/Timing.cpp)
-target_link_libraries(tuff-run PRIVATE TuffToolCommon tuff_format)
+target_link_libraries(tuff-run PRIVATE TuffToolCommon)

@@ -1,29 +1,24 @@
 //===- WriteModule.cpp - From lowered programs to a .tuff file ------------===//
 //
-// Copies the launches of each function into the format's tables. Targets share
-// one set of signatures and one data section.
+// Fills the format's tables. Targets share one set of signatures and one data
+// section.
 //
 //===----------------------------------------------------------------------===//
 
 #include "tuff/Plan/WriteModule.h"
 
-#include "Arena.h"
+#include "Expressions.h"
+#include "Storage.h"
+#include "WritePlan.h"
 
 #include "tuff/Target/Serialize.h"
 #include "tuff/module_format.h"
 
-#include "mlir/IR/Matchers.h"
 #include "mlir/IR/Threading.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
 using namespace tuff;
-
-static std::unique_ptr<format::ExprT> makeConstant(int64_t value) {
-  auto expr = std::make_unique<format::ExprT>();
-  expr->steps.emplace_back(value, format::Opcode::Constant);
-  return expr;
-}
 
 static format::ElementType describeElement(Type type) {
   using enum format::ElementType;
@@ -40,39 +35,36 @@ static format::ElementType describeElement(Type type) {
   return bySize[llvm::Log2_32(type.getIntOrFloatBitWidth() / 8)];
 }
 
-static std::unique_ptr<format::TensorTypeT> describeType(Type type) {
-  auto tensor = cast<RankedTensorType>(type);
+static std::unique_ptr<format::TensorTypeT> describeType(Type type,
+                                                         ExtentWriter &write) {
   auto result = std::make_unique<format::TensorTypeT>();
-  result->element = describeElement(tensor.getElementType());
-  for (int64_t extent : tensor.getShape())
-    result->extents.push_back(makeConstant(extent));
+  result->element = describeElement(cast<ShapedType>(type).getElementType());
+  for (const Extent &extent : getExtents(type))
+    result->extents.push_back(write(extent));
   return result;
 }
 
-static int64_t getCount(Operation *op, StringRef name) {
-  auto count = op->getAttrOfType<IntegerAttr>(name);
+static Extent getFlops(Operation *function) {
+  Attribute flops = function->getAttr(kernel::kFlopsAttr);
+  if (auto list = dyn_cast_if_present<ExtentsAttr>(flops))
+    return list.getValues().front();
+  auto count = dyn_cast_if_present<IntegerAttr>(flops);
   return count ? count.getInt() : 0;
 }
 
-static std::unique_ptr<format::FunctionT>
-describeFunction(FunctionOpInterface function) {
-  auto result = std::make_unique<format::FunctionT>();
-  result->name = function.getName().str();
+static LogicalResult describeFunction(FunctionOpInterface function,
+                                      format::FunctionT &result) {
+  ExtentWriter write(function);
+  result.name = function.getName().str();
+  result.symbol_count = write.getSymbolCount();
   for (Type type : function.getArgumentTypes())
-    result->arguments.push_back(describeType(type));
+    result.arguments.push_back(describeType(type, write));
   for (Type type : function.getResultTypes())
-    result->results.push_back(describeType(type));
-  result->flops = makeConstant(getCount(function, kernel::kFlopsAttr));
-  return result;
-}
-
-static std::string describeLocation(Location loc) {
-  auto place = loc->findInstanceOf<FileLineColLoc>();
-  if (!place)
-    return "";
-  return (place.getFilename().getValue() + ":" + Twine(place.getLine()) + ":" +
-          Twine(place.getColumn()))
-      .str();
+    result.results.push_back(describeType(type, write));
+  result.flops = write(getFlops(function));
+  for (auto [argument, taker] : getDonations(function))
+    result.donations.emplace_back(argument, taker);
+  return write.check();
 }
 
 static LogicalResult describeKernel(Operation *module,
@@ -96,19 +88,6 @@ static LogicalResult describeKernel(Operation *module,
   return success();
 }
 
-static std::unique_ptr<format::BindingT> addStatusSlot(format::PlanT &plan,
-                                                       Location loc) {
-  auto binding = std::make_unique<format::BindingT>();
-  binding->space = format::Space::Status;
-  binding->offset = makeConstant(
-      static_cast<int64_t>(plan.failures.size() * format::kAlignment));
-  binding->size = makeConstant(4);
-  std::string place = describeLocation(loc);
-  plan.failures.push_back((place.empty() ? "" : place + ": ") +
-                          "an index is out of range");
-  return binding;
-}
-
 namespace {
 class ModuleWriter {
 public:
@@ -119,7 +98,7 @@ public:
     target.name = program.targetName;
 
     SmallVector<Operation *> kernels;
-    kernelNumbers.clear();
+    DenseMap<StringAttr, uint32_t> kernelNumbers;
     for (Operation &op : source.getOps()) {
       if (isa<FunctionOpInterface>(op))
         continue;
@@ -127,10 +106,20 @@ public:
       kernels.push_back(&op);
       target.kernels.push_back(std::make_unique<format::KernelT>());
     }
+    auto getKernel = [&](StringAttr name) { return kernelNumbers.at(name); };
+    auto getConstant = [&](DenseElementsAttr value) {
+      return addConstant(value);
+    };
     for (auto function : source.getOps<FunctionOpInterface>()) {
-      if (module.targets.size() == 1)
-        module.functions.push_back(describeFunction(function));
-      target.plans.push_back(describePlan(function));
+      if (module.targets.size() == 1 &&
+          failed(describeFunction(function,
+                                  *module.functions.emplace_back(
+                                      std::make_unique<format::FunctionT>()))))
+        return failure();
+      if (failed(writePlan(
+              function, {getKernel, getConstant},
+              *target.plans.emplace_back(std::make_unique<format::PlanT>()))))
+        return failure();
     }
     return failableParallelForEachN(
         source.getContext(), 0, kernels.size(), [&](size_t i) {
@@ -143,7 +132,7 @@ public:
   }
 
 private:
-  uint32_t addConstant(DenseElementsAttr elements, int64_t size) {
+  uint32_t addConstant(DenseElementsAttr elements) {
     auto [entry, isNew] =
         constantNumbers.try_emplace(elements, module.constants.size());
     if (!isNew)
@@ -151,7 +140,9 @@ private:
     auto &constant =
         *module.constants.emplace_back(std::make_unique<format::ConstantT>());
     constant.offset = llvm::alignTo(data.size(), format::kAlignment);
-    constant.size = size;
+    int64_t bytes =
+        elements.size() * kernel::getElementSize(elements.getType());
+    constant.size = llvm::alignTo(std::max<int64_t>(bytes, 1), 4);
     data.resize(constant.offset);
     if (elements.getElementType().isInteger(1)) {
       llvm::append_range(data, elements.getValues<bool>());
@@ -160,61 +151,13 @@ private:
       for (int64_t i = 0; i < (elements.isSplat() ? elements.size() : 1); ++i)
         llvm::append_range(data, elements.getRawData());
     }
-    data.resize(constant.offset + size);
+    data.resize(constant.offset + constant.size);
     return entry->second;
-  }
-
-  std::unique_ptr<format::BindingT> describeBinding(Value tensor) {
-    auto binding = std::make_unique<format::BindingT>();
-    int64_t offset = getArenaOffset(tensor), size = getBoundSize(tensor);
-    binding->offset = makeConstant(offset == kNotInArena ? 0 : offset);
-    binding->size = makeConstant(size);
-    if (auto argument = dyn_cast<BlockArgument>(tensor)) {
-      binding->space = format::Space::Argument;
-      binding->index = argument.getArgNumber();
-    } else if (DenseElementsAttr elements;
-               matchPattern(tensor, m_Constant(&elements))) {
-      binding->space = format::Space::Constant;
-      binding->index = addConstant(elements, size);
-    } else if (offset != kNotInArena) {
-      binding->space = format::Space::Arena;
-    } else {
-      OperandRange returned =
-          tensor.getParentBlock()->getTerminator()->getOperands();
-      binding->space = format::Space::Result;
-      binding->index = llvm::find(returned, tensor) - returned.begin();
-    }
-    return binding;
-  }
-
-  std::unique_ptr<format::PlanT> describePlan(FunctionOpInterface function) {
-    auto plan = std::make_unique<format::PlanT>();
-    plan->arena_size = makeConstant(getCount(function, kernel::kArenaSizeAttr));
-    for (auto dispatch :
-         function.getFunctionBody().getOps<kernel::DispatchOp>()) {
-      auto &launch =
-          *plan->launches.emplace_back(std::make_unique<format::LaunchT>());
-      launch.barrier = dispatch.getBarrier();
-      auto &variant =
-          *launch.variants.emplace_back(std::make_unique<format::VariantT>());
-      variant.kernel = kernelNumbers.at(dispatch.getKernelAttr().getAttr());
-      for (const Extent &count : dispatch.getGrid())
-        variant.grid.push_back(makeConstant(count.getStatic()));
-      for (Value input : dispatch.getInputs())
-        variant.bindings.push_back(describeBinding(input));
-      for (Value result : dispatch.getResults())
-        variant.bindings.push_back(describeBinding(result));
-      if (dispatch.getChecked())
-        variant.bindings.push_back(addStatusSlot(*plan, dispatch.getLoc()));
-    }
-    return plan;
   }
 
   format::ModuleT module;
   std::vector<uint8_t> data;
   DenseMap<Attribute, uint32_t> constantNumbers;
-  /// Those of the target being added.
-  DenseMap<StringAttr, uint32_t> kernelNumbers;
 };
 } // namespace
 

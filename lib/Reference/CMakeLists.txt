@@ -2,7 +2,7 @@ tuff_add_part(TuffReference
   Compare.cpp
   Evaluate.cpp
   HostTensor.cpp
-  Interpreter.cpp
+  Interpreter.cpp Scalars.cpp
   USES TuffDialect)
 
 # The families that have loops of their own. Each defines evaluate<Name>.

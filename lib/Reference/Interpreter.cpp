@@ -8,9 +8,11 @@
 #include "tuff/Reference/Interpreter.h"
 
 #include "Evaluate.h"
+#include "Scalars.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Verifier.h"
+#include "tuff/Dialect/Control.h"
 #include "tuff/Dialect/Dialect.h"
 #include "tuff/Dialect/Interfaces.h"
 
@@ -29,8 +31,13 @@ namespace tuff::reference {
 
 using Results = FailureOr<SmallVector<HostTensor>>;
 
-static Results runBlock(llvm::iterator_range<Block::iterator> ops,
-                        Operands arguments, ValueRange results);
+namespace {
+class Frame;
+} // namespace
+
+/// Runs the ops of `block` but its terminator. `outer` has what they capture.
+static Results runBlock(Block &block, Operands arguments, ValueRange results,
+                        const Frame *outer = nullptr);
 
 static LogicalResult checkArguments(FunctionOpInterface function,
                                     ArrayRef<HostTensor> arguments) {
@@ -123,25 +130,31 @@ namespace {
 class Frame {
 public:
   /// `kept` are needed to the end.
-  Frame(Operands arguments, ValueRange kept)
-      : arguments(arguments), kept(kept) {}
+  Frame(Block &block, Operands arguments, ValueRange kept, const Frame *outer)
+      : block(block), arguments(arguments), kept(llvm::from_range, kept),
+        outer(outer) {}
 
   SmallVector<const HostTensor *> lookUp(ValueRange values) const {
     return llvm::map_to_vector(values, [&](Value value) {
+      const Frame *frame = this;
+      while (&frame->block != value.getParentBlock())
+        frame = frame->outer;
       if (auto argument = dyn_cast<BlockArgument>(value))
-        return arguments[argument.getArgNumber()];
-      return &live.at(value).tensor;
+        return frame->arguments[argument.getArgNumber()];
+      return &frame->live.at(value).tensor;
     });
   }
 
   /// Records that `op` has run and given `results`.
   void advance(Operation *op, MutableArrayRef<HostTensor> results) {
-    for (Value operand : op->getOperands())
-      if (auto entry = live.find(operand);
-          entry != live.end() && --entry->second.usesLeft == 0)
-        live.erase(entry);
+    op->walk([&](Operation *user) {
+      for (Value operand : user->getOperands())
+        if (auto entry = live.find(operand);
+            entry != live.end() && --entry->second.usesLeft == 0)
+          live.erase(entry);
+    });
     for (auto [value, tensor] : llvm::zip_equal(op->getResults(), results))
-      if (unsigned uses = value.getNumUses() + llvm::is_contained(kept, value))
+      if (unsigned uses = value.getNumUses() + kept.contains(value))
         live.try_emplace(value, Live{std::move(tensor), uses});
   }
 
@@ -151,17 +164,67 @@ private:
     unsigned usesLeft;
   };
 
+  Block &block;
   Operands arguments;
-  ValueRange kept;
+  llvm::SmallDenseSet<Value> kept;
+  const Frame *outer;
   DenseMap<Value, Live> live;
 };
 } // namespace
 
-static Results runBlock(llvm::iterator_range<Block::iterator> ops,
-                        Operands arguments, ValueRange results) {
-  Frame frame(arguments, results);
-  for (Operation &op : ops) {
-    Results tensors = run(&op, frame.lookUp(op.getOperands()));
+static Results runRegion(Block &body, Operands arguments, const Frame &outer) {
+  return runBlock(body, arguments, body.getTerminator()->getOperands(), &outer);
+}
+
+static Results runLoop(Loop loop, Operands operands, const Frame &frame) {
+  int64_t lower = getScalar(*operands[0]), upper = getScalar(*operands[1]),
+          step = getScalar(*operands[2]);
+  if (step <= 0)
+    return loop.op->emitOpError()
+           << "expects a positive step, but got " << step;
+  auto carried =
+      llvm::map_to_vector(operands.drop_front(Loop::kFirstInit),
+                          [](const HostTensor *init) { return *init; });
+  for (__int128 i = lower; i < upper; i += step) {
+    HostTensor counter =
+        makeScalar(loop.op->getContext(), static_cast<int64_t>(i));
+    SmallVector<const HostTensor *> arguments = {&counter};
+    llvm::append_range(arguments, llvm::make_pointer_range(carried));
+    Results yielded = runRegion(loop.getBody(), arguments, frame);
+    if (failed(yielded))
+      return failure();
+    carried = std::move(*yielded);
+  }
+  return carried;
+}
+
+static Results runControl(Operation *op, Operands operands,
+                          const Frame &frame) {
+  if (failed(checkControlOp(op)))
+    return failure();
+  if (isLoop(op))
+    return runLoop({op}, operands, frame);
+  if (isBranch(op)) {
+    Branch branch{op};
+    Block *taken =
+        getScalar(*operands[0]) ? &branch.getThen() : branch.getElse();
+    return taken ? runRegion(*taken, {}, frame) : SmallVector<HostTensor>();
+  }
+  std::optional<HostTensor> result = evaluateScalarOp(op, operands);
+  if (!result)
+    return op->emitOpError("overflows or divides by zero");
+  return SmallVector<HostTensor>{std::move(*result)};
+}
+
+static Results runBlock(Block &block, Operands arguments, ValueRange results,
+                        const Frame *outer) {
+  Frame frame(block, arguments, results, outer);
+  for (Operation &op : block) {
+    if (op.hasTrait<OpTrait::IsTerminator>())
+      break;
+    auto operands = frame.lookUp(op.getOperands());
+    Results tensors = isControlOp(&op) ? runControl(&op, operands, frame)
+                                       : run(&op, operands);
     if (failed(tensors))
       return failure();
     frame.advance(&op, *tensors);
@@ -175,7 +238,6 @@ Results tuff::interpret(FunctionOpInterface function,
   if (failed(checkArguments(function, arguments)))
     return failure();
   Block &body = function.front();
-  return runBlock(body.without_terminator(),
-                  llvm::to_vector(llvm::make_pointer_range(arguments)),
+  return runBlock(body, llvm::to_vector(llvm::make_pointer_range(arguments)),
                   body.getTerminator()->getOperands());
 }

@@ -6,6 +6,7 @@
 
 #include "CheckLowerable.h"
 
+#include "tuff/Dialect/Control.h"
 #include "tuff/Dialect/Dialect.h"
 #include "tuff/Kernel/Ops.h"
 
@@ -21,17 +22,20 @@ static LogicalResult checkValue(Value value) {
            << "cannot compile a value of type " << value.getType() << ": ";
   };
   auto type = dyn_cast<RankedTensorType>(value.getType());
-  if (!type || type.getEncoding())
+  if (!type || (type.getEncoding() && !isa<ExtentsAttr>(type.getEncoding())))
     return refuse() << "only plain ranked tensors are supported";
   if (!kernel::isSupportedElement(type.getElementType()))
     return refuse() << "only f16, bf16, f32, f64, i1, i8 to i64 and ui8 to "
                        "ui64 elements are supported";
-  if (!type.hasStaticShape())
-    return refuse() << "every extent must be known";
   constexpr uint64_t maxElements = uint64_t{1} << 40;
   uint64_t elements = 1;
-  for (uint64_t extent : type.getShape())
-    elements = llvm::SaturatingMultiply(elements, extent);
+  for (const Extent &extent : getExtents(type)) {
+    if (extent.isUnknown())
+      return refuse() << "every extent must be known, or bound by "
+                         "--tuff-bind-extents";
+    elements = llvm::SaturatingMultiply<uint64_t>(
+        elements, extent.asStatic().value_or(1));
+  }
   if (elements > maxElements)
     return refuse() << "a tensor may have at most 2^40 elements";
   return success();
@@ -39,13 +43,21 @@ static LogicalResult checkValue(Value value) {
 
 static LogicalResult checkOp(Operation &op) {
   DenseElementsAttr elements;
-  if (!isa_and_present<TuffDialect>(op.getDialect()) &&
-      !isa<kernel::FusionOp>(op) && !matchPattern(&op, m_Constant(&elements)) &&
-      !op.hasTrait<OpTrait::IsTerminator>())
-    return op.emitOpError("cannot be compiled: a function may hold only tuff "
-                          "ops and dense constants");
+  if (isControlOp(&op)) {
+    if (failed(checkControlOp(&op)))
+      return failure();
+  } else if (!isa_and_present<TuffDialect>(op.getDialect()) &&
+             !isa<kernel::FusionOp>(op) &&
+             !matchPattern(&op, m_Constant(&elements)) &&
+             !op.hasTrait<OpTrait::IsTerminator>()) {
+    return op.emitOpError(
+        "cannot be compiled: a function may hold only tuff ops and dense "
+        "constants, scf.for and scf.if, and integer arithmetic for their "
+        "bounds and conditions");
+  }
   for (Value result : op.getResults())
-    if (failed(checkValue(result)))
+    if ((!isScalarOp(&op) || isa<ShapedType>(result.getType())) &&
+        failed(checkValue(result)))
       return failure();
   return success();
 }
@@ -61,10 +73,14 @@ static LogicalResult checkFunction(Operation &op) {
   for (Value argument : function.getArguments())
     if (failed(checkValue(argument)))
       return failure();
-  for (Operation &inner : function.front())
-    if (failed(checkOp(inner)))
-      return failure();
-  return success();
+  auto visit = [](Operation *inner) {
+    if (failed(checkOp(*inner)))
+      return WalkResult::interrupt();
+    return isa<kernel::FusionOp>(inner) ? WalkResult::skip()
+                                        : WalkResult::advance();
+  };
+  return failure(
+      function.front().walk<WalkOrder::PreOrder>(visit).wasInterrupted());
 }
 
 LogicalResult tuff::checkLowerable(ModuleOp module) {

@@ -7,6 +7,7 @@
 
 #include "DeviceList.h"
 #include "Failure.h"
+#include "Report.h"
 #include "TensorType.h"
 #include "Timing.h"
 
@@ -30,6 +31,9 @@ struct tuff_module {
 };
 struct tuff_call {
   Call call;
+};
+struct tuff_report {
+  Report report;
 };
 struct tuff_profile {
   explicit tuff_profile(std::vector<LaunchTime> measured)
@@ -244,6 +248,24 @@ tuff_status tuff_call_bind_input(tuff_call *call, size_t index,
   });
 }
 
+tuff_status tuff_call_infer_types(const tuff_call *call,
+                                  const tuff_tensor_type *inputs,
+                                  tuff_tensor_type *out_types) {
+  return guard([&] {
+    const tuff_function_info &info = NOT_NULL(call)->call.getSignature().info;
+    std::span types(requireData(inputs, info.input_count), info.input_count);
+    std::ranges::copy(call->call.inferTypes(types),
+                      requireData(out_types, info.output_count));
+  });
+}
+
+tuff_status tuff_call_output_donor(const tuff_call *call, size_t index,
+                                   size_t *out_input) {
+  return produce(out_input, [&] {
+    return NOT_NULL(call)->call.getDonor(index).value_or(TUFF_NO_DONOR);
+  });
+}
+
 tuff_status tuff_call_output_type(const tuff_call *call, size_t index,
                                   tuff_tensor_type *out_type) {
   return produce(out_type,
@@ -266,10 +288,37 @@ tuff_status tuff_call_prepare(tuff_call *call) {
 }
 
 tuff_status tuff_call_run(tuff_call *call) {
-  return guard([&] { NOT_NULL(call)->call.run(); });
+  return guard([&] { NOT_NULL(call)->call.prepare().run(); });
 }
 
 void tuff_call_release(tuff_call *call) { delete call; }
+
+tuff_status tuff_call_cost(tuff_call *call, tuff_cost *out_cost) {
+  return produce(out_cost, [&] {
+    const Recording &trace = NOT_NULL(call)->call.prepare().getTrace();
+    return getCost(trace.dispatches, call->call.getArenaSize());
+  });
+}
+
+tuff_status tuff_report_create(const void *data, size_t size,
+                               tuff_report **out_report) {
+  return produce(out_report, [&] {
+    std::span file(static_cast<const uint8_t *>(requireData(data, size)), size);
+    return new tuff_report{Report(file)};
+  });
+}
+
+size_t tuff_report_plan_count(const tuff_report *report) {
+  return report ? report->report.plans.size() : 0;
+}
+
+const tuff_plan_info *tuff_report_plan_info(const tuff_report *report,
+                                            size_t index) {
+  return index < tuff_report_plan_count(report) ? &report->report.plans[index]
+                                                : nullptr;
+}
+
+void tuff_report_release(tuff_report *report) { delete report; }
 
 tuff_status tuff_call_benchmark(tuff_call *const *calls, size_t count,
                                 double *out_seconds) {

@@ -1,14 +1,14 @@
 //===- Call.h - A function with buffers bound to it -----------------------===//
 //
-// Checks the caller's bindings, and keeps one recording until they change.
+// Checks the caller's bindings, and keeps one execution until they change.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef TUFF_RUNTIME_SRC_CALL_H
 #define TUFF_RUNTIME_SRC_CALL_H
 
-#include "Recording.h"
-#include "Status.h"
+#include "Arena.h"
+#include "Execution.h"
 
 namespace tuff::impl {
 
@@ -26,18 +26,24 @@ public:
   tuff_tensor_type getOutputType(size_t index) const;
   uint64_t getFlops() const;
 
-  /// Returns the recording for the present bindings, making it if need be.
-  Recording &prepare();
-  /// Fails if a kernel reports an index out of range.
-  void run();
+  std::vector<tuff_tensor_type>
+  inferTypes(std::span<const tuff_tensor_type> types) const;
+  std::optional<size_t> getDonor(size_t index) const;
+
+  /// Returns the execution for the present bindings, making it if need be.
+  Execution &prepare();
+  /// The bytes of intermediate values that the last one needs.
+  uint64_t getArenaSize() const { return arena.getSize(); }
 
   const Signature &getSignature() const { return module->signatures[function]; }
   Device &getDevice() const { return *module->device; }
 
 private:
   void checkIndex(size_t index, size_t count, const char *kind) const;
+  void checkInputType(size_t index, const tuff_tensor_type &type) const;
   void checkDevice(const Buffer &buffer) const;
-  void checkOutput(size_t index) const;
+  void checkOutputs() const;
+  void saveDonors(const format::PlanT &plan, Frame &frame);
 
   std::shared_ptr<Module> module;
   size_t function;
@@ -46,9 +52,11 @@ private:
   std::vector<std::shared_ptr<Buffer>> outputs;
   /// As declared, until bound.
   std::vector<tuff_tensor_type> inputTypes;
-  std::optional<Buffer> arena;
+  Arena arena;
+  /// Copies of donated inputs that the plan would overwrite too early.
+  std::deque<Buffer> saved;
   std::optional<Status> status;
-  std::optional<Recording> recording;
+  std::optional<Execution> execution;
 };
 
 } // namespace tuff::impl

@@ -30,6 +30,10 @@ void Commands::begin() {
   VkCommandBufferBeginInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
   check(device.vk.BeginCommandBuffer(handle, &info), "record commands");
   // The order of submissions alone does not make their writes visible.
+  separateAll();
+}
+
+void Commands::separateAll() const {
   constexpr VkPipelineStageFlags kStages =
       VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
   addBarrier(kStages, VK_ACCESS_MEMORY_WRITE_BIT, kStages,

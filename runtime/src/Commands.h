@@ -26,6 +26,8 @@ public:
 
   /// Records a barrier between the kernels before it and those after.
   void separateKernels() const;
+  /// Does the same for kernels and transfers alike.
+  void separateAll() const;
   /// Records a barrier between the writes before it and reads by the host.
   void releaseToHost() const;
 

@@ -1,4 +1,4 @@
-//===- Dispatch.cpp - A plan, worked out for one call ---------------------===//
+//===- Dispatch.cpp - A launch, worked out for one call -------------------===//
 
 #include "Dispatch.h"
 
@@ -43,44 +43,50 @@ static Region getRegion(const Module &module, const Frame &frame,
     return frame.arena;
   if (binding.space == format::Space::Status)
     return frame.status;
+  if (binding.space == format::Space::Block)
+    return frame.blocks[binding.index];
+  if (binding.space == format::Space::Slot)
+    return frame.slots[binding.index];
   const format::ConstantT &constant = *module.tables.constants[binding.index];
   return {module.constants->getHandle(), constant.offset, constant.size};
 }
 
-static VkDescriptorBufferInfo resolveBinding(const Module &module,
-                                             const Frame &frame,
-                                             const format::BindingT &binding,
-                                             const format::KernelT &kernel) {
+Region resolveBinding(const Module &module, const Frame &frame,
+                      const format::BindingT &binding,
+                      const format::KernelT *kernel) {
   uint64_t offset = frame.symbols.evaluateSize(*binding.offset, "an offset");
   uint64_t size = frame.symbols.evaluateSize(*binding.size, "a binding's size");
   Region region = getRegion(module, frame, binding);
-  if (offset % format::kAlignment != 0 || size == 0 || size % 4 != 0 ||
+  if (!region.buffer || offset % format::kAlignment != 0 ||
+      (kernel && (size == 0 || size % 4 != 0)) ||
       offset + size > getPaddedSize(region.size))
     fail(TUFF_ERROR_DAMAGED_MODULE,
-         "the module is damaged: ", nameKernel(kernel), " binds ", size,
-         " bytes at offset ", offset, " of ", region.size, " bytes");
-  const PhysicalDevice &device = *module.device->physical;
-  if (kernel.binding_scheme == format::BindingScheme::Descriptors &&
-      size > device.getLimits().maxStorageBufferRange)
-    fail(TUFF_ERROR_UNSUPPORTED, nameKernel(kernel), " binds ", size,
-         " bytes, beyond the maxStorageBufferRange of ", device.info.name,
-         ", which is ", device.getLimits().maxStorageBufferRange);
+         "the module is damaged: ", kernel ? nameKernel(*kernel) : "a launch",
+         " binds ", size, " bytes at offset ", offset, " of ", region.size,
+         " bytes");
   return {region.buffer, region.offset + offset, size};
 }
 
 static void bind(Dispatch &dispatch, const Device &device,
-                 const format::KernelT &kernel,
-                 const VkDescriptorBufferInfo &range) {
-  if (kernel.binding_scheme == format::BindingScheme::Descriptors)
+                 const format::KernelT &kernel, const Region &range) {
+  if (kernel.binding_scheme == format::BindingScheme::Descriptors) {
+    uint32_t limit = device.physical->getLimits().maxStorageBufferRange;
+    if (range.size > limit)
+      fail(TUFF_ERROR_UNSUPPORTED, nameKernel(kernel), " binds ", range.size,
+           " bytes, beyond the maxStorageBufferRange of ",
+           device.physical->info.name, ", which is ", limit);
     return dispatch.buffers.push_back(range);
+  }
   VkBufferDeviceAddressInfo info{
       .sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
       .buffer = range.buffer};
   uint64_t address =
       device.vk.GetBufferDeviceAddress(device.getHandle(), &info) +
       range.offset;
-  dispatch.pushConstants.push_back(static_cast<uint32_t>(address));
-  dispatch.pushConstants.push_back(static_cast<uint32_t>(address >> 32));
+  if (dispatch.words.size() % 2 != 0)
+    dispatch.words.push_back(0);
+  dispatch.words.push_back(static_cast<uint32_t>(address));
+  dispatch.words.push_back(static_cast<uint32_t>(address >> 32));
 }
 
 static std::array<uint32_t, 3> resolveGrid(const PhysicalDevice &device,
@@ -101,35 +107,41 @@ static std::array<uint32_t, 3> resolveGrid(const PhysicalDevice &device,
   return grid;
 }
 
-std::vector<Dispatch> resolvePlan(Module &module, const format::PlanT &plan,
-                                  const Frame &frame) {
-  std::vector<Dispatch> dispatches;
-  bool barrier = false;
-  for (const auto &launch : plan.launches) {
-    const auto &variant = selectVariant(module, *launch, frame.symbols);
-    const format::KernelT &kernel = *module.target->kernels[variant.kernel];
-    // A launch that is left out passes its barrier on to the next.
-    barrier |= launch->barrier;
-    auto grid =
-        resolveGrid(*module.device->physical, frame.symbols, variant, kernel);
-    if (std::ranges::count(grid, 0U))
-      continue;
-
-    Dispatch dispatch{.barrier = std::exchange(barrier, false), .grid = grid};
-    for (const auto &expr : variant.push_constants) {
-      int64_t value = frame.symbols.evaluate(*expr, "a push constant");
-      if (value < INT32_MIN || value > UINT32_MAX)
-        fail(TUFF_ERROR_UNSUPPORTED, nameKernel(kernel), " takes ", value,
-             " as a push constant, which does not fit in 32 bits");
-      dispatch.pushConstants.push_back(static_cast<uint32_t>(value));
-    }
-    for (const auto &binding : variant.bindings)
-      bind(dispatch, *module.device, kernel,
-           resolveBinding(module, frame, *binding, kernel));
-    dispatch.pipeline = &module.getPipeline(variant.kernel);
-    dispatches.push_back(std::move(dispatch));
+static void checkLimits(const Symbols &symbols, const format::LaunchT &launch) {
+  for (const auto &limit : launch.limits) {
+    std::optional<int64_t> value = format::evaluate(*limit, symbols.values);
+    if (!value || *value > format::kMaxExtent)
+      fail(TUFF_ERROR_UNSUPPORTED, launch.failure,
+           ": with these input shapes it reaches ",
+           value ? concat(*value) : "2^63", ", and the limit is ",
+           format::kMaxExtent);
   }
-  return dispatches;
+}
+
+std::optional<Dispatch> resolveKernel(Module &module, const Frame &frame,
+                                      const format::LaunchT &launch) {
+  const auto &variant = selectVariant(module, launch, frame.symbols);
+  const format::KernelT &kernel = *module.target->kernels[variant.kernel];
+  if (std::ranges::any_of(variant.grid, [&](const auto &count) {
+        return format::evaluate(*count, frame.symbols.values) == 0;
+      }))
+    return std::nullopt;
+  checkLimits(frame.symbols, launch);
+
+  Dispatch dispatch{.grid = resolveGrid(*module.device->physical, frame.symbols,
+                                        variant, kernel)};
+  for (const auto &expr : variant.push_constants) {
+    int64_t value = frame.symbols.evaluate(*expr, "a push constant");
+    if (value < INT32_MIN || value > UINT32_MAX)
+      fail(TUFF_ERROR_UNSUPPORTED, nameKernel(kernel), " takes ", value,
+           " as a push constant, which does not fit in 32 bits");
+    dispatch.words.push_back(static_cast<uint32_t>(value));
+  }
+  for (const auto &binding : variant.bindings)
+    bind(dispatch, *module.device, kernel,
+         resolveBinding(module, frame, *binding, &kernel));
+  dispatch.pipeline = &module.getPipeline(variant.kernel);
+  return dispatch;
 }
 
 } // namespace tuff::impl

@@ -1,48 +1,43 @@
-//===- Dispatch.h - A plan, worked out for one call -----------------------===//
+//===- Dispatch.h - A launch, worked out for one call ---------------------===//
 //
-// Picks each launch's variant, evaluates its expressions, and checks the
-// results against the buffers and the device's limits.
+// Picks a launch's variant, evaluates its expressions, and checks the results
+// against the buffers and the device's limits.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef TUFF_RUNTIME_SRC_DISPATCH_H
 #define TUFF_RUNTIME_SRC_DISPATCH_H
 
+#include "Frame.h"
 #include "Module.h"
 
 #include <array>
 
 namespace tuff::impl {
 
-/// The bytes of a buffer that a tensor occupies.
-struct Region {
-  VkBuffer buffer = VK_NULL_HANDLE;
-  uint64_t offset = 0;
-  uint64_t size = 0;
-};
-
-/// All that a plan's expressions and bindings refer to, but for constants.
-struct Frame {
-  Symbols symbols;
-  std::vector<Region> arguments;
-  std::vector<Region> results;
-  Region arena;
-
-  Region status;
-};
-
+/// A kernel's launch or, with no pipeline, a transfer. A transfer copies the
+/// first of two `buffers` to the second, or writes `words` to the only one.
 struct Dispatch {
+  bool operator==(const Dispatch &) const = default;
+
   const Pipeline *pipeline = nullptr;
   /// Whether all earlier dispatches must finish first.
   bool barrier = false;
   std::array<uint32_t, 3> grid{};
-  std::vector<uint32_t> pushConstants;
-  std::vector<VkDescriptorBufferInfo> buffers;
+  /// A kernel's push constants.
+  std::vector<uint32_t> words;
+  std::vector<Region> buffers;
 };
 
-/// Returns the dispatches of `plan`, leaving out those with an empty grid.
-std::vector<Dispatch> resolvePlan(Module &module, const format::PlanT &plan,
-                                  const Frame &frame);
+/// Returns the bytes that `binding` names. `kernel` is null unless it is one of
+/// a kernel's buffers.
+Region resolveBinding(const Module &module, const Frame &frame,
+                      const format::BindingT &binding,
+                      const format::KernelT *kernel = nullptr);
+
+/// Gives nothing if the launch's grid is empty.
+std::optional<Dispatch> resolveKernel(Module &module, const Frame &frame,
+                                      const format::LaunchT &launch);
 
 } // namespace tuff::impl
 

@@ -25,11 +25,16 @@ static tuff_code getCode(format::Defect defect) {
   }
 }
 
-Module::Module(std::shared_ptr<Device> owner, std::span<const uint8_t> file)
-    : device(std::move(owner)) {
+format::DecodedModule decodeOrFail(std::span<const uint8_t> file) {
   format::DecodedModule decoded = format::decodeModule(file);
   if (decoded.defect != format::Defect::None)
     fail(getCode(decoded.defect), decoded.message);
+  return decoded;
+}
+
+Module::Module(std::shared_ptr<Device> owner, std::span<const uint8_t> file)
+    : device(std::move(owner)) {
+  format::DecodedModule decoded = decodeOrFail(file);
   tables = std::move(decoded.module);
   target = &selectTarget(tables, *device->physical);
   pipelines = std::vector<LazyPipeline>(target->kernels.size());

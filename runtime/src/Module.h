@@ -14,7 +14,14 @@
 
 #include <deque>
 
+namespace tuff::format {
+struct DecodedModule;
+}
+
 namespace tuff::impl {
+
+/// Fails with the code that suits the file's defect, if it has one.
+format::DecodedModule decodeOrFail(std::span<const uint8_t> file);
 
 class Module {
 public:

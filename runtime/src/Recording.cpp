@@ -2,13 +2,16 @@
 
 #include "Recording.h"
 
+#include <map>
+
 namespace tuff::impl {
 
 Recording::Recording(Device &device, std::vector<Dispatch> resolved)
-    : dispatches(std::move(resolved)), device(device), sets(dispatches.size()),
-      commands(device) {
-  if (!dispatches.empty())
-    writeDescriptors();
+    : dispatches(std::move(resolved)), device(device),
+      hasTransfers(
+          std::ranges::count(dispatches, nullptr, &Dispatch::pipeline) > 0),
+      sets(dispatches.size()), commands(device) {
+  writeDescriptors();
   commands.record([&] {
     recordAll(commands);
     commands.releaseToHost();
@@ -19,11 +22,22 @@ void Recording::writeDescriptors() {
   std::vector<VkDescriptorSetLayout> layouts;
   // A pool may not be empty, even if no kernel has a binding.
   VkDescriptorPoolSize size{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1};
+  auto isLess = [](const Dispatch *a, const Dispatch *b) {
+    return std::tie(a->pipeline, a->buffers) <
+           std::tie(b->pipeline, b->buffers);
+  };
+  std::map<const Dispatch *, size_t, decltype(isLess)> numbers;
   for (const Dispatch &dispatch : dispatches) {
+    if (!dispatch.pipeline ||
+        !numbers.emplace(&dispatch, layouts.size()).second)
+      continue;
     layouts.push_back(*dispatch.pipeline->setLayout);
     size.descriptorCount += dispatch.buffers.size();
   }
-  auto setCount = static_cast<uint32_t>(sets.size());
+  if (layouts.empty())
+    return;
+  std::vector<VkDescriptorSet> distinct(layouts.size());
+  auto setCount = static_cast<uint32_t>(distinct.size());
   VkDescriptorPoolCreateInfo poolInfo{
       .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
       .maxSets = setCount,
@@ -37,45 +51,74 @@ void Recording::writeDescriptors() {
       .descriptorPool = *pool,
       .descriptorSetCount = setCount,
       .pSetLayouts = layouts.data()};
-  check(
-      device.vk.AllocateDescriptorSets(device.getHandle(), &info, sets.data()),
-      "allocate descriptor sets");
+  check(device.vk.AllocateDescriptorSets(device.getHandle(), &info,
+                                         distinct.data()),
+        "allocate descriptor sets");
+
+  for (size_t index = 0; index < dispatches.size(); ++index)
+    if (dispatches[index].pipeline)
+      sets[index] = distinct[numbers.at(&dispatches[index])];
 
   std::vector<VkWriteDescriptorSet> writes;
-  for (size_t index = 0; index < dispatches.size(); ++index) {
+  std::deque<VkDescriptorBufferInfo> ranges;
+  for (auto [dispatch, number] : numbers) {
     uint32_t binding = 0;
-    for (const VkDescriptorBufferInfo &buffer : dispatches[index].buffers)
-      writes.push_back({.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                        .dstSet = sets[index],
-                        .dstBinding = binding++,
-                        .descriptorCount = 1,
-                        .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-                        .pBufferInfo = &buffer});
+    for (const Region &region : dispatch->buffers)
+      writes.push_back(
+          {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+           .dstSet = distinct[number],
+           .dstBinding = binding++,
+           .descriptorCount = 1,
+           .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+           .pBufferInfo = &ranges.emplace_back(VkDescriptorBufferInfo{
+               region.buffer, region.offset, region.size})});
   }
   device.vk.UpdateDescriptorSets(device.getHandle(), writes.size(),
                                  writes.data(), 0, nullptr);
 }
 
+void Recording::separate(const Commands &other) const {
+  if (hasTransfers)
+    other.separateAll();
+  else
+    other.separateKernels();
+}
+
 void Recording::recordAll(const Commands &other) const {
   for (size_t index = 0; index < dispatches.size(); ++index) {
-    if (index > 0 && dispatches[index].barrier)
-      other.separateKernels();
+    if (dispatches[index].barrier)
+      separate(other);
     recordOne(other, index);
   }
+}
+
+static void recordTransfer(const DeviceFunctions &vk, VkCommandBuffer commands,
+                           const Dispatch &transfer) {
+  const Region &source = transfer.buffers.front(),
+               &target = transfer.buffers.back();
+  VkBufferCopy copy{source.offset, target.offset, target.size};
+  if (transfer.words.empty())
+    vk.CmdCopyBuffer(commands, source.buffer, target.buffer, 1, &copy);
+  else
+    vk.CmdUpdateBuffer(commands, target.buffer, target.offset,
+                       transfer.words.size() * sizeof(uint32_t),
+                       transfer.words.data());
 }
 
 void Recording::recordOne(const Commands &other, size_t index) const {
   const DeviceFunctions &vk = device.vk;
   const Dispatch &dispatch = dispatches[index];
+  if (!dispatch.pipeline)
+    return recordTransfer(vk, *other, dispatch);
   VkPipelineLayout layout = *dispatch.pipeline->layout;
   vk.CmdBindPipeline(*other, VK_PIPELINE_BIND_POINT_COMPUTE,
                      *dispatch.pipeline->handle);
   vk.CmdBindDescriptorSets(*other, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1,
                            &sets[index], 0, nullptr);
-  if (!dispatch.pushConstants.empty())
+  if (!dispatch.words.empty())
     vk.CmdPushConstants(*other, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                        dispatch.pushConstants.size() * sizeof(uint32_t),
-                        dispatch.pushConstants.data());
+                        dispatch.words.size() * sizeof(uint32_t),
+                        dispatch.words.data());
   vk.CmdDispatch(*other, dispatch.grid[0], dispatch.grid[1], dispatch.grid[2]);
 }
 

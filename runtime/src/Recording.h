@@ -19,14 +19,19 @@ public:
   void recordAll(const Commands &other) const;
   void recordOne(const Commands &other, size_t index) const;
 
+  /// Records a barrier that suits these dispatches into `other`.
+  void separate(const Commands &other) const;
+
   const std::vector<Dispatch> dispatches;
 
 private:
   void writeDescriptors();
 
   Device &device;
+  bool hasTransfers;
   Owned<VkDescriptorPool> pool;
-  /// One for each dispatch.
+  /// One for each dispatch, and null for a transfer. The iterations of a loop
+  /// share theirs.
   std::vector<VkDescriptorSet> sets;
   Commands commands;
 };

@@ -5,6 +5,8 @@
 #include "Failure.h"
 #include "TensorType.h"
 
+#include <set>
+
 namespace tuff::impl {
 
 static_assert(format::kMaxRank == TUFF_MAX_RANK);
@@ -28,6 +30,13 @@ uint64_t Symbols::evaluateSize(const format::ExprT &expr,
   return value;
 }
 
+bool Symbols::satisfy(
+    std::span<const std::unique_ptr<format::ExprT>> conditions) const {
+  return std::ranges::all_of(conditions, [&](const auto &condition) {
+    return evaluate(*condition, "a condition") >= 0;
+  });
+}
+
 static tuff_tensor_type getDeclaredType(const format::TensorTypeT &table) {
   tuff_tensor_type type{static_cast<tuff_element_type>(table.element)};
   for (const auto &extent : table.extents)
@@ -43,43 +52,68 @@ Signature::Signature(const format::FunctionT &function) : function(function) {
     outputs.push_back(getDeclaredType(*table));
   info = {function.name.c_str(), inputs.size(), inputs.data(), outputs.size(),
           outputs.data()};
+
+  // Going backward leaves each symbol with its first axis.
+  sources.resize(function.symbol_count);
+  for (size_t input = inputs.size(); input-- > 0;)
+    for (size_t axis = inputs[input].rank; axis-- > 0;)
+      if (auto symbol =
+              format::getLoneSymbol(*function.arguments[input]->extents[axis]))
+        sources[*symbol] = {input, axis};
+}
+
+std::string Signature::explain(const format::ExprT &expr,
+                               std::span<const tuff_tensor_type> types) const {
+  std::set<std::pair<size_t, size_t>> axes;
+  for (const format::Step &step : expr.steps)
+    if (step.opcode() == format::Opcode::Symbol)
+      axes.insert(sources[step.operand()]);
+  std::string text;
+  for (auto [input, axis] : axes)
+    appendItem(text,
+               concat("input ", input, " is ", toString(types[input]),
+                      ", whose axis ", axis, " is ",
+                      types[input].extents[axis]),
+               ", and ");
+  return text;
 }
 
 Symbols Signature::solve(std::span<const tuff_tensor_type> types) const {
-  auto forEachDynamicExtent = [&](auto visit) {
-    for (size_t input = 0; input < inputs.size(); ++input)
-      for (size_t axis = 0; axis < inputs[input].rank; ++axis)
-        if (inputs[input].extents[axis] == TUFF_DYNAMIC_EXTENT)
-          visit(input, axis, *function.arguments[input]->extents[axis]);
-  };
+  Symbols symbols;
+  for (auto [input, axis] : sources) {
+    symbols.values.push_back(types[input].extents[axis]);
+    if (symbols.values.back() > format::kMaxExtent)
+      fail(TUFF_ERROR_UNSUPPORTED, nameInput(input), " is ",
+           toString(types[input]), ", but its axis ", axis,
+           " is dynamic, and so may be at most ", format::kMaxExtent);
+  }
 
-  Symbols symbols{std::vector<int64_t>(function.symbol_count)};
-  std::vector<std::optional<size_t>> sources(function.symbol_count);
-  forEachDynamicExtent([&](size_t input, size_t axis, const auto &extent) {
-    auto symbol = format::getLoneSymbol(extent);
-    if (symbol && !sources[*symbol]) {
-      sources[*symbol] = input;
-      symbols.values[*symbol] = types[input].extents[axis];
+  for (size_t input = 0; input < inputs.size(); ++input) {
+    for (size_t axis = 0; axis < inputs[input].rank; ++axis) {
+      const format::ExprT &extent = *function.arguments[input]->extents[axis];
+      int64_t expected = symbols.evaluate(extent, "an input's extent");
+      if (types[input].extents[axis] != expected)
+        fail(TUFF_ERROR_INVALID_ARGUMENT, nameInput(input), " is ",
+             toString(types[input]), ", but its axis ", axis, " must be ",
+             expected, " since ", explain(extent, types));
     }
-  });
+  }
 
-  forEachDynamicExtent([&](size_t input, size_t axis, const auto &extent) {
-    int64_t expected = symbols.evaluate(extent, "an input's extent");
-    if (types[input].extents[axis] == expected)
-      return;
-    std::set<size_t> others;
-    for (const format::Step &step : extent.steps)
-      if (step.opcode() == format::Opcode::Symbol)
-        others.insert(sources[step.operand()].value_or(input));
-    std::string causes;
-    for (size_t other : others)
-      appendItem(causes,
-                 concat("input ", other, " is ", toString(types[other])));
-    fail(TUFF_ERROR_INVALID_ARGUMENT, nameInput(input), " is ",
-         toString(types[input]), ", but its axis ", axis, " must be ", expected,
-         " since ", causes);
-  });
+  for (const auto &requirement : function.requirements) {
+    int64_t value = symbols.evaluate(*requirement->value, "a requirement");
+    if (requirement->is_equality ? value != 0 : value < 0)
+      fail(TUFF_ERROR_INVALID_ARGUMENT, requirement->message,
+           " (in this call of '", function.name, "', ",
+           explain(*requirement->value, types), ")");
+  }
   return symbols;
+}
+
+std::optional<size_t> Signature::getDonor(size_t index) const {
+  for (const format::Donation &donation : function.donations)
+    if (donation.result() == index)
+      return donation.argument();
+  return std::nullopt;
 }
 
 tuff_tensor_type Signature::getOutputType(size_t index,

@@ -9,7 +9,7 @@
 #define RUNTIME_SRC_STATUS_H
 
 #include "Allocation.h"
-#include "Dispatch.h"
+#include "Frame.h"
 
 #include <span>
 #include <string>

@@ -26,8 +26,8 @@ constexpr Phase kMeasure = {3, 11, 0.5};
 /// Commands that are divided into laps by timestamps.
 class Stopwatch {
 public:
-  /// `recordLap(commands, lap)` records one lap's work. A barrier separates it
-  /// from the next.
+  /// `recordLap(commands, lap)` records one lap's work. It starts with a
+  /// barrier unless it is the first.
   template <typename RecordLap>
   Stopwatch(Device &device, size_t lapCount, RecordLap recordLap)
       : device(device), markCount(lapCount + 1), commands(device) {
@@ -44,8 +44,6 @@ public:
       device.vk.CmdResetQueryPool(*commands, *pool, 0, markCount);
       mark(0);
       for (size_t lap = 0; lap < lapCount; ++lap) {
-        if (lap > 0)
-          commands.separateKernels();
         recordLap(commands, lap);
         mark(lap + 1);
       }
@@ -108,13 +106,14 @@ double getMedian(std::vector<double> values) {
   return *middle;
 }
 
-/// Returns the calls' recordings, which dispatch the same kernels.
+/// Returns the calls' recordings. They dispatch the same kernels, unless that
+/// depends on their data.
 std::vector<const Recording *> prepareAlike(std::span<Call *const> calls) {
   if (calls.empty())
     fail(TUFF_ERROR_INVALID_ARGUMENT, "timing needs at least one call");
   std::vector<const Recording *> recordings;
   for (Call *call : calls) {
-    recordings.push_back(&call->prepare());
+    recordings.push_back(&call->prepare().getTrace());
     if (&call->getSignature() != &calls[0]->getSignature() ||
         call->getSymbols() != calls[0]->getSymbols())
       fail(TUFF_ERROR_INVALID_ARGUMENT,
@@ -133,7 +132,7 @@ double benchmark(std::span<Call *const> calls) {
                      [&](const Commands &commands, size_t) {
                        for (size_t index = 0; index < count; ++index) {
                          if (index > 0)
-                           commands.separateKernels();
+                           recordings[0]->separate(commands);
                          recordings[index % calls.size()]->recordAll(commands);
                        }
                      });
@@ -157,9 +156,16 @@ std::vector<LaunchTime> profile(std::span<Call *const> calls) {
   std::vector<const Recording *> recordings = prepareAlike(calls);
   const std::vector<Dispatch> &dispatches = recordings[0]->dispatches;
   size_t count = dispatches.size();
+  for (const Recording *recording : recordings)
+    if (!std::ranges::equal(recording->dispatches, dispatches, {},
+                            &Dispatch::pipeline, &Dispatch::pipeline))
+      fail(TUFF_ERROR_INVALID_ARGUMENT,
+           "calls that are profiled together must take the same branches");
   std::vector<double> laps =
       Stopwatch(calls[0]->getDevice(), calls.size() * count,
                 [&](const Commands &commands, size_t lap) {
+                  if (lap > 0)
+                    recordings[0]->separate(commands);
                   recordings[lap / count]->recordOne(commands, lap % count);
                 })
           .measure();
@@ -169,6 +175,10 @@ std::vector<LaunchTime> profile(std::span<Call *const> calls) {
     std::vector<double> samples;
     for (size_t lap = index; lap < laps.size(); lap += count)
       samples.push_back(laps[lap]);
+    if (!dispatches[index].pipeline) {
+      launches.push_back({"(transfer)", "", getMedian(samples), {}});
+      continue;
+    }
     const Pipeline &pipeline = *dispatches[index].pipeline;
     launches.push_back({pipeline.kernel.name, pipeline.kernel.location,
                         getMedian(samples), pipeline.getStatistics()});

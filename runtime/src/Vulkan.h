@@ -46,6 +46,7 @@ void check(VkResult result, const char *action);
   X(CmdPipelineBarrier)                                                        \
   X(CmdPushConstants)                                                          \
   X(CmdResetQueryPool)                                                         \
+  X(CmdUpdateBuffer) \
   X(CmdWriteTimestamp)                                                         \
   X(CreateCommandPool)                                                         \
   X(CreateComputePipelines)                                                    \

@@ -1,12 +1,13 @@
 //===- Main.cpp - tuff-compile --------------------------------------------===//
 //
 // Compiles a .mlir file to a .tuff module. Vulkan is needed only for the native
-// target.
+// target. With --report it also takes a module, and describes that.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Common/DeviceFlag.h"
 #include "Common/Program.h"
+#include "Common/Report.h"
 #include "tuff/Compiler/OutputFile.h"
 #include "tuff/Compiler/Tool.h"
 #include "llvm/Support/raw_ostream.h"
@@ -20,10 +21,13 @@ using namespace tuff::tools;
 static cl::opt<std::string> inputPath(cl::Positional, cl::Required,
                                       cl::cat(getToolCategory()),
                                       cl::desc("FILE.mlir"));
-static cl::opt<std::string> outputPath("o", cl::Required,
-                                       cl::cat(getToolCategory()),
+static cl::opt<std::string> outputPath("o", cl::cat(getToolCategory()),
                                        cl::value_desc("FILE.tuff"),
                                        cl::desc("Where to write the module"));
+
+static cl::opt<bool> reportFlag(
+    "report", cl::cat(getToolCategory()),
+    cl::desc("Count each function's kernels, barriers, memory and weights"));
 
 /// Returns the description of the chosen device, if that is a GPU.
 static std::optional<std::string> describeGpu() {
@@ -46,7 +50,18 @@ static std::optional<std::string> describeGpu() {
 }
 
 static void compile() {
-  Program program(*readInputFile(inputPath));
+  bool writes = outputPath.getNumOccurrences() > 0;
+  if (!writes && !reportFlag)
+    throw UsageError("expected -o FILE.tuff, or --report");
+  std::unique_ptr<MemoryBuffer> file = readInputFile(inputPath);
+  if (reportFlag && isModule(*file)) {
+    if (writes || hasCompilerFlags())
+      throw UsageError("'" + inputPath +
+                       "' is compiled already, so it takes only --report");
+    return printReport(*file, outs());
+  }
+
+  Program program(*file);
   std::vector<std::string> defaultTargets = {"portable"};
   if (!tuff_program_is_portable(program.get()))
     defaultTargets = {"native"};
@@ -57,7 +72,11 @@ static void compile() {
   Bytes module = program.compile(defaultTargets, [] {
     return std::string(openDevice().info().description);
   });
-  OutputFile(outputPath, {getText(module)}).commit();
+  if (writes)
+    OutputFile(outputPath, {getText(module)}).commit();
+  if (reportFlag)
+    printReport({getText(module), inputPath},
+                writes && isStandardOutput(outputPath) ? errs() : outs());
 }
 
 int main(int argc, char **argv) {

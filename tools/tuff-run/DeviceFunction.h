@@ -37,6 +37,10 @@ public:
   const char *getTarget() const { return module.target(); }
   llvm::ArrayRef<TensorType> getArgumentTypes() const;
   llvm::ArrayRef<TensorType> getResultTypes() const;
+  std::vector<TensorType>
+  inferResultTypes(llvm::ArrayRef<TensorType> arguments) const {
+    return prototype.inferTypes(arguments);
+  }
 
   BoundCall bind(llvm::ArrayRef<Tensor> inputs) const;
 

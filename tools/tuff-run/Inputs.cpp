@@ -9,6 +9,7 @@
 
 #include "tuff-run/Npy.h"
 #include "tuff/Compiler/Tool.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -66,9 +67,10 @@ void storeRandom(char *place, tuff_element_type element, uint32_t bits,
 Tensor makeRandom(const TensorType &type, uint64_t seed, uint32_t position,
                   int64_t bound) {
   if (isDynamic(type))
-    throw ToolError(formatv("input {0} is a {1}, so its shape must come from a "
-                            "file: pass --input=@FILE.npy",
-                            position, toString(type)));
+    throw ToolError(
+        formatv("input {0} is a {1}, so it needs a shape: pass "
+                "--input=@FILE.npy or --input=random:SHAPE, as in random:8x3",
+                position, toString(type)));
   std::seed_seq seeds = {Lo_32(seed), Hi_32(seed), position};
   std::mt19937 generator(seeds);
   Tensor tensor(type);
@@ -90,18 +92,60 @@ Tensor readTensor(const TensorType &type, StringRef path, uint32_t position) {
 
 } // namespace
 
+InputFlag InputFlag::parse(StringRef text) {
+  auto refuse = [&] {
+    return UsageError(
+        formatv("--input takes a file as @FILE.npy, or 'random' "
+                "with an optional shape as in random:8x3, but got '{0}'",
+                text));
+  };
+  if (text.size() > 1 && text.starts_with("@"))
+    return {.path = text.drop_front().str()};
+  if (text == "random")
+    return {};
+  StringRef extents = text;
+  if (!extents.consume_front("random:"))
+    throw refuse();
+  std::vector<int64_t> shape;
+  for (StringRef extent : split(extents, 'x'))
+    if (extent.getAsInteger(10, shape.emplace_back()) || shape.back() < 0)
+      throw refuse();
+  return {.shape = shape};
+}
+
+std::vector<TensorType> applyShapes(ArrayRef<TensorType> types,
+                                    ArrayRef<InputFlag> flags) {
+  std::vector<TensorType> shaped = types;
+  for (auto [i, flag] : enumerate(flags)) {
+    if (!flag.shape)
+      continue;
+    if (!equal(*flag.shape, getExtents(types[i]),
+               [](int64_t given, int64_t declared) {
+                 return declared == given || declared == TUFF_DYNAMIC_EXTENT;
+               }))
+      throw ToolError(formatv("input {0} is a {1}, but got the shape {2:$[x]}",
+                              i, toString(types[i]), ArrayRef(*flag.shape)));
+    shaped[i] = makeType(types[i].element, *flag.shape);
+  }
+  return shaped;
+}
+
 std::vector<Tensor> makeInputs(ArrayRef<TensorType> types,
-                               ArrayRef<std::optional<std::string>> paths,
-                               uint64_t seed) {
+                               ArrayRef<InputFlag> flags, uint64_t seed) {
+  // Files come first, since their shapes bound the random indices.
+  std::vector<TensorType> shaped = types;
+  std::vector<std::optional<Tensor>> read(types.size());
+  for (auto [i, flag] : enumerate(flags))
+    if (flag.path)
+      shaped[i] = read[i].emplace(readTensor(types[i], *flag.path, i)).type;
+
   std::vector<Tensor> inputs;
   inputs.reserve(types.size());
-  int64_t indexBound = getIndexBound(types);
-  for (uint32_t i = 0; i < types.size(); ++i) {
-    std::optional<std::string> path =
-        i < paths.size() ? paths[i] : std::nullopt;
+  int64_t indexBound = getIndexBound(shaped);
+  for (auto [i, tensor] : enumerate(read)) {
     int64_t bound = canBeIndex(types[i].element) ? indexBound : kIntegerBound;
-    inputs.push_back(path ? readTensor(types[i], *path, i)
-                          : makeRandom(types[i], seed, i, bound));
+    inputs.push_back(tensor ? std::move(*tensor)
+                            : makeRandom(types[i], seed, i, bound));
   }
   return inputs;
 }

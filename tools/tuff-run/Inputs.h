@@ -13,13 +13,26 @@
 
 namespace tuff::tools {
 
-/// Returns a tensor for each of `types`. An argument whose path is missing is
+/// What one --input says.
+struct InputFlag {
+  /// Takes "@FILE.npy", "random" or "random:8x3x32x32".
+  static InputFlag parse(llvm::StringRef text);
+
+  std::optional<std::string> path;
+  /// The shape of random values, if it is given.
+  std::optional<std::vector<int64_t>> shape;
+};
+
+/// Returns `types` with the shapes that `flags` give to random inputs.
+std::vector<TensorType> applyShapes(llvm::ArrayRef<TensorType> types,
+                                    llvm::ArrayRef<InputFlag> flags);
+
+/// Returns a tensor for each of `types`. An argument that has no file is
 /// random: floats are uniform between -2 and 2, and integers lie in [0, 3], or
 /// lower where that makes them fit as indices. The values depend only on
 /// `seed`, the argument's position and `types`.
 std::vector<Tensor> makeInputs(llvm::ArrayRef<TensorType> types,
-                               llvm::ArrayRef<std::optional<std::string>> paths,
-                               uint64_t seed);
+                               llvm::ArrayRef<InputFlag> flags, uint64_t seed);
 
 } // namespace tuff::tools
 

@@ -7,6 +7,7 @@
 
 #include "Common/DeviceFlag.h"
 #include "Common/Program.h"
+#include "Common/Report.h"
 #include "tuff-run/DeviceFunction.h"
 #include "tuff-run/Inputs.h"
 #include "tuff-run/Npy.h"
@@ -15,7 +16,7 @@
 #include "tuff-run/Timing.h"
 #include "tuff/Compiler/OutputFile.h"
 #include "tuff/Compiler/Tool.h"
-#include "tuff/module_format.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -34,7 +35,7 @@ cl::opt<std::string>
     functionName("function", category, cl::init("main"), cl::value_desc("NAME"),
                  cl::desc("The function to run (default: main)"));
 cl::list<std::string>
-    inputFlags("input", category, cl::value_desc("@FILE.npy|random"),
+    inputFlags("input", category, cl::value_desc("@FILE.npy|random[:SHAPE]"),
                cl::desc("The next argument; those left out are random"));
 cl::list<std::string> outputFlags("output", category,
                                   cl::value_desc("@FILE.npy"),
@@ -49,6 +50,9 @@ cl::opt<bool> benchFlag("bench", category,
 cl::opt<bool>
     profileFlag("profile", category,
                 cl::desc("Give each kernel's time and source location"));
+cl::opt<bool>
+    reportFlag("report", category,
+               cl::desc("Count the launches, barriers and memory of the run"));
 cl::opt<bool> listFlag("list-devices", category,
                        cl::desc("List the Vulkan devices"));
 cl::opt<bool>
@@ -57,28 +61,26 @@ cl::opt<bool>
 
 /// What --input and --output name.
 struct Files {
-  std::vector<std::optional<std::string>> inputs;
+  std::vector<InputFlag> inputs;
   std::vector<std::string> outputs;
 };
 
-std::string getPath(StringRef flag, StringRef value) {
+std::string getOutputPath(StringRef value) {
   if (value.size() < 2 || !value.starts_with("@"))
     throw UsageError(
-        formatv("--{0} takes a file as @FILE.npy, but got '{1}'", flag, value));
+        formatv("--output takes a file as @FILE.npy, but got '{0}'", value));
   return value.drop_front().str();
 }
 
 Files parseFileFlags() {
   Files files;
   for (const std::string &value : inputFlags)
-    files.inputs.push_back(value == "random"
-                               ? std::nullopt
-                               : std::optional(getPath("input", value)));
-  if (count(files.inputs, "-") + (programPath == "-") > 1)
+    files.inputs.push_back(InputFlag::parse(value));
+  if (count(inputFlags, "@-") + (programPath == "-") > 1)
     throw UsageError("standard input can be read only once");
 
   for (const std::string &value : outputFlags) {
-    std::string path = getPath("output", value);
+    std::string path = getOutputPath(value);
     sys::fs::file_status status;
     bool isStream =
         path == "-" || (!sys::fs::status(path, status) && is_other(status));
@@ -111,11 +113,6 @@ void listDevices() {
   }
 }
 
-bool isModule(MemoryBufferRef file) {
-  return file.getBufferIdentifier().ends_with(".tuff") ||
-         file.getBuffer().starts_with(toStringRef(format::kMagic));
-}
-
 void checkFileCount(StringRef flag, size_t given, StringRef noun,
                     size_t limit) {
   if (given > limit)
@@ -135,16 +132,21 @@ uint64_t estimateHostBytes(const TensorType &type) {
   return SaturatingMultiply<uint64_t>(size / width, 2 * width + sizeof(double));
 }
 
+void requireRoom(ArrayRef<TensorType> arguments, ArrayRef<TensorType> results) {
+  uint64_t bytes = 0;
+  for (const TensorType &type : concat<const TensorType>(arguments, results))
+    bytes = SaturatingAdd(bytes, estimateHostBytes(type));
+  requireHostMemory(bytes, "the arguments and results");
+}
+
 std::vector<Tensor> prepareInputs(const Files &files,
                                   ArrayRef<TensorType> arguments,
                                   ArrayRef<TensorType> results) {
   checkFileCount("input", files.inputs.size(), "argument", arguments.size());
   checkFileCount("output", files.outputs.size(), "result", results.size());
-  uint64_t bytes = 0;
-  for (const TensorType &type : concat<const TensorType>(arguments, results))
-    bytes = SaturatingAdd(bytes, estimateHostBytes(type));
-  requireHostMemory(bytes, "the arguments and results");
-  return makeInputs(arguments, files.inputs, seed);
+  std::vector<TensorType> shaped = applyShapes(arguments, files.inputs);
+  requireRoom(shaped, results);
+  return makeInputs(shaped, files.inputs, seed);
 }
 
 /// No file is replaced until all have been written.
@@ -183,6 +185,9 @@ void runOnDevice(const runtime::Device &device, MemoryBufferRef module,
   DeviceFunction function(device, module, functionName);
   std::vector<Tensor> inputs = prepareInputs(files, function.getArgumentTypes(),
                                              function.getResultTypes());
+  auto types =
+      map_to_vector<4>(inputs, [](const Tensor &input) { return input.type; });
+  requireRoom(types, function.inferResultTypes(types));
   raw_ostream &os = getReportStream(files);
   os << "device: " << describe(device.info()) << "\n"
      << "target: " << function.getTarget() << "\n";
@@ -198,6 +203,8 @@ void runOnDevice(const runtime::Device &device, MemoryBufferRef module,
       throw ToolError("check failed: the device and the reference disagree");
     os << "check: passed\n";
   }
+  if (reportFlag)
+    os << "report: " << describeCost(call.call.cost()) << "\n";
   if (!benchFlag && !profileFlag)
     return;
   Rotation rotation(function, inputs, call);
@@ -246,6 +253,10 @@ void run() {
   }
   if (isDeviceReference() && (benchFlag || profileFlag))
     throw UsageError("--bench and --profile time a Vulkan device, not the "
+                     "reference interpreter");
+
+  if (isDeviceReference() && reportFlag)
+    throw UsageError("--report describes a run on a Vulkan device, not on the "
                      "reference interpreter");
 
   Files files = parseFileFlags();

@@ -15,7 +15,7 @@
 #ifndef TUFF_MODULE_FORMAT_H
 #define TUFF_MODULE_FORMAT_H
 
-#include "tuff/module_tables.h"
+#include "tuff/module_checks.h"
 
 #include <algorithm>
 #include <array>
@@ -30,7 +30,8 @@ static_assert(std::endian::native == std::endian::little);
 /// The high bit and the line ends show when a file was handled as text.
 inline constexpr std::array<uint8_t, 8> kMagic = {0x89, 'T',  'U',  'F',
                                                   'F',  '\r', '\n', 0x1a};
-inline constexpr uint32_t kVersion = 1;
+/// The newest version. A file states the oldest that can run it.
+inline constexpr uint32_t kVersion = 2;
 
 struct Header {
   std::array<uint8_t, 8> magic;
@@ -79,21 +80,45 @@ inline uint32_t checksum(const Header &header) {
   return checksum(bytes.subspan(offsetof(Header, tablesSize)));
 }
 
+/// Version 2 added requirements, conditions, limits, shared values, blocks, the
+/// actions other than Dispatch, and the alignment of addresses.
+inline uint32_t getOldestVersion(const ModuleT &module) {
+  bool isNew = false;
+  for (const auto &function : module.functions)
+    isNew |= !function->requirements.empty();
+  for (const auto &target : module.targets) {
+    for (const auto &kernel : target->kernels)
+      isNew |= kernel->binding_scheme == BindingScheme::Addresses &&
+               kernel->push_constant_count % 2 != 0;
+    for (const auto &plan : target->plans) {
+      isNew |= !plan->values.empty() || !plan->blocks.empty();
+      for (const auto &launch : plan->launches)
+        isNew |= launch->action != Action::Dispatch ||
+                 !launch->conditions.empty() || !launch->limits.empty();
+    }
+  }
+  return isNew ? 2 : 1;
+}
+
 /// Returns the file for `module`, whose Constant tables point into `data`.
 inline std::vector<uint8_t> encodeModule(const ModuleT &module,
                                          std::span<const uint8_t> data) {
   flatbuffers::FlatBufferBuilder builder;
   builder.Finish(Module::Pack(builder, &module));
-  size_t dataOffset = (sizeof(Header) + builder.GetSize() + kAlignment - 1) /
-                      kAlignment * kAlignment;
+  size_t dataOffset = align(sizeof(Header) + builder.GetSize());
 
   std::vector<uint8_t> file(dataOffset + data.size());
   std::span tables(file.data() + sizeof(Header), file.data() + dataOffset);
   std::copy_n(builder.GetBufferPointer(), builder.GetSize(), tables.begin());
   std::copy(data.begin(), data.end(), file.data() + dataOffset);
 
-  Header header{kMagic,           kVersion,      0, tables.size(), data.size(),
-                checksum(tables), checksum(data)};
+  Header header{kMagic,
+                getOldestVersion(module),
+                0,
+                tables.size(),
+                data.size(),
+                checksum(tables),
+                checksum(data)};
   header.headerChecksum = checksum(header);
   std::memcpy(file.data(), &header, sizeof(header));
   return file;

@@ -64,7 +64,7 @@ typedef enum tuff_code {
   /// Any other failure of the driver or of the runtime.
   TUFF_ERROR_INTERNAL = 13,
   /// An op met an index that is out of range. The outputs hold arbitrary
-  /// values, nothing else has changed, and the call can be run again.
+  /// values, no other buffer has changed, and the call can be run again.
   TUFF_ERROR_INDEX = 14
 } tuff_code;
 
@@ -232,6 +232,8 @@ TUFF_API void tuff_module_release(tuff_module *module);
 /// later runs replay them for as long as the bindings stay the same.
 typedef struct tuff_call tuff_call;
 
+#define TUFF_NO_DONOR SIZE_MAX
+
 /// Failure: the module has no function of that name.
 TUFF_API tuff_status tuff_call_create(tuff_module *module, const char *function,
                                       tuff_call **out_call);
@@ -245,14 +247,26 @@ tuff_call_function_info(const tuff_call *call);
 TUFF_API tuff_status tuff_call_bind_input(tuff_call *call, size_t index,
                                           tuff_buffer *buffer,
                                           const tuff_tensor_type *type);
+/// Gives the types of all the outputs for inputs of these types, with nothing
+/// bound. `inputs` and `out_types` have the function's counts of elements.
+///
+/// Failure: the function does not take such inputs.
+TUFF_API tuff_status tuff_call_infer_types(const tuff_call *call,
+                                           const tuff_tensor_type *inputs,
+                                           tuff_tensor_type *out_types);
 /// Gives the type of output `index`. Inputs with dynamic extents must be bound.
 TUFF_API tuff_status tuff_call_output_type(const tuff_call *call, size_t index,
                                            tuff_tensor_type *out_type);
 /// Gives the floating-point operations of one run, on the same condition.
 TUFF_API tuff_status tuff_call_flops(const tuff_call *call,
                                      uint64_t *out_flops);
+/// Gives the input, marked `tuff.donate`, whose buffer may be bound to output
+/// `index` as well, or TUFF_NO_DONOR. The two have the same type. The result is
+/// the same either way, and an input whose buffer is not shared is unchanged.
+TUFF_API tuff_status tuff_call_output_donor(const tuff_call *call, size_t index,
+                                            size_t *out_input);
 /// Binds `buffer` to output `index`. By the time of the run, the buffer must be
-/// large enough, and be neither an input nor another output.
+/// large enough, and be neither another output nor any input but the donor.
 TUFF_API tuff_status tuff_call_bind_output(tuff_call *call, size_t index,
                                            tuff_buffer *buffer);
 
@@ -264,6 +278,49 @@ TUFF_API tuff_status tuff_call_run(tuff_call *call);
 TUFF_API void tuff_call_release(tuff_call *call);
 
 //===----------------------------------------------------------------------===//
+// Reports
+//===----------------------------------------------------------------------===//
+
+typedef struct tuff_cost {
+  /// Distinct kernels, and their launches.
+  size_t kernel_count;
+  size_t launch_count;
+  /// Copies of tensors, and scalars written or read by the host.
+  size_t transfer_count;
+  size_t barrier_count;
+  /// Bytes of intermediate values, or TUFF_DYNAMIC_EXTENT if not known.
+  int64_t arena_size;
+} tuff_cost;
+
+/// Counts what a run does with the present bindings. If that depends on data,
+/// the function is run once.
+TUFF_API tuff_status tuff_call_cost(tuff_call *call, tuff_cost *out_cost);
+
+typedef struct tuff_plan_info {
+  const char *function;
+  const char *target;
+  /// Counts each launch in the module once: those of a loop's body, of both
+  /// sides of a branch, and of all the variants for dynamic shapes.
+  tuff_cost cost;
+  /// The launches that run only for some shapes.
+  size_t conditional_count;
+  /// Bytes of the constants that the function uses.
+  uint64_t weight_size;
+} tuff_plan_info;
+
+typedef struct tuff_report tuff_report;
+
+/// Describes the module in the `size` bytes at `data`. It needs no device.
+TUFF_API tuff_status tuff_report_create(const void *data, size_t size,
+                                        tuff_report **out_report);
+/// Each function has a plan for each target, best first.
+TUFF_API size_t tuff_report_plan_count(const tuff_report *report);
+/// Returns NULL if `index` is out of range.
+TUFF_API const tuff_plan_info *tuff_report_plan_info(const tuff_report *report,
+                                                     size_t index);
+TUFF_API void tuff_report_release(tuff_report *report);
+
+//===----------------------------------------------------------------------===//
 // Timing
 //===----------------------------------------------------------------------===//
 
@@ -271,6 +328,8 @@ TUFF_API void tuff_call_release(tuff_call *call);
 /// all `count` calls, one after another, after a warm-up. The calls run one
 /// function of one module on inputs of the same shapes. Give them different
 /// buffers, together larger than the device's cache, to time memory traffic.
+/// Control flow that depends on data is timed along the path of a first run,
+/// without the host's waits.
 TUFF_API tuff_status tuff_call_benchmark(tuff_call *const *calls, size_t count,
                                          double *out_seconds);
 

@@ -11,6 +11,7 @@
 #include "tuff/runtime.h"
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -132,6 +133,25 @@ public:
     check(tuff_call_output_type(get(), index, &type));
     return type;
   }
+  std::vector<tuff_tensor_type>
+  inferTypes(std::span<const tuff_tensor_type> inputs) const {
+    if (inputs.size() != function().input_count)
+      throw Error(TUFF_ERROR_INVALID_ARGUMENT,
+                  "expected a type for each input");
+    std::vector<tuff_tensor_type> types(function().output_count);
+    check(tuff_call_infer_types(get(), inputs.data(), types.data()));
+    return types;
+  }
+  std::optional<size_t> outputDonor(size_t index) const {
+    size_t input = 0;
+    check(tuff_call_output_donor(get(), index, &input));
+    return input == TUFF_NO_DONOR ? std::nullopt : std::optional(input);
+  }
+  tuff_cost cost() const {
+    tuff_cost counts{};
+    check(tuff_call_cost(get(), &counts));
+    return counts;
+  }
   uint64_t flops() const {
     uint64_t count = 0;
     check(tuff_call_flops(get(), &count));
@@ -142,6 +162,17 @@ public:
   }
   void prepare() const { check(tuff_call_prepare(get())); }
   void run() const { check(tuff_call_run(get())); }
+};
+
+class Report : public Handle<tuff_report, tuff_report_release> {
+public:
+  explicit Report(std::span<const uint8_t> module) {
+    create(tuff_report_create, module.data(), module.size());
+  }
+  size_t size() const { return tuff_report_plan_count(get()); }
+  const tuff_plan_info &operator[](size_t index) const {
+    return *tuff_report_plan_info(get(), index);
+  }
 };
 
 namespace detail {

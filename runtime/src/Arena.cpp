@@ -1,0 +1,66 @@
+//===- Arena.cpp - Memory for the intermediate values of a call -----------===//
+
+#include "Arena.h"
+
+#include "Failure.h"
+#include "tuff/arena_packing.h"
+
+namespace tuff::impl {
+
+using format::kAlignment;
+
+void Arena::place(const format::PlanT &plan, Frame &frame) {
+  const PhysicalDevice &physical = *device->physical;
+  // Far beyond any memory, and low enough that no sum of sizes overflows.
+  constexpr uint64_t kMaxPageSize = uint64_t{1} << 40;
+  uint64_t pageSize = std::min(physical.maxAllocationSize, kMaxPageSize) /
+                      kAlignment * kAlignment;
+
+  std::vector<format::Lifetime> lives;
+  auto add = [&](const format::ExprT &expr, const char *what, uint64_t least,
+                 uint64_t first, uint64_t last) {
+    uint64_t bytes = std::max(frame.symbols.evaluateSize(expr, what), least);
+    if (bytes > pageSize)
+      fail(TUFF_ERROR_UNSUPPORTED, what, " is ", bytes,
+           " bytes, beyond the maxMemoryAllocationSize of ", physical.info.name,
+           ", which is ", physical.maxAllocationSize);
+    lives.push_back({format::align(bytes), first, last});
+  };
+  for (const auto &block : plan.blocks) {
+    // Even an empty tensor is bound as a word, which it must not share.
+    if (frame.symbols.satisfy(block->conditions))
+      add(*block->size, "the size of an intermediate value", 1, block->first,
+          block->last);
+    else
+      lives.push_back({});
+  }
+  add(*plan.arena_size, "the arena's size", 0, 0, UINT32_MAX);
+
+  std::vector<uint64_t> offsets = format::packArena(lives, pageSize);
+  std::vector<uint64_t> pageSizes;
+  for (size_t index = 0; index < lives.size(); ++index) {
+    size_t page = offsets[index] / pageSize;
+    pageSizes.resize(std::max(pageSizes.size(), page + 1));
+    pageSizes[page] = std::max(pageSizes[page],
+                               offsets[index] % pageSize + lives[index].size);
+  }
+  pages.resize(std::max(pages.size(), pageSizes.size()));
+  std::vector<VkBuffer> handles;
+  size = 0;
+  for (uint64_t bytes : pageSizes) {
+    std::optional<Buffer> &page = pages[handles.size()];
+    handles.push_back(page && page->size >= bytes
+                          ? page->getHandle()
+                          : page.emplace(device, bytes).getHandle());
+    size += bytes;
+  }
+
+  frame.blocks.clear();
+  for (size_t index = 0; index < lives.size(); ++index)
+    frame.blocks.push_back({handles[offsets[index] / pageSize],
+                            offsets[index] % pageSize, lives[index].size});
+  frame.arena = frame.blocks.back();
+  frame.blocks.pop_back();
+}
+
+} // namespace tuff::impl
