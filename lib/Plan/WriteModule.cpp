@@ -11,6 +11,7 @@
 #include "Storage.h"
 #include "WritePlan.h"
 
+#include "tuff/Dialect/Requirements.h"
 #include "tuff/Target/Serialize.h"
 #include "tuff/module_format.h"
 
@@ -62,6 +63,13 @@ static LogicalResult describeFunction(FunctionOpInterface function,
   for (Type type : function.getResultTypes())
     result.results.push_back(describeType(type, write));
   result.flops = write(getFlops(function));
+  for (RequirementAttr requirement : getRequirements(function)) {
+    auto &written = *result.requirements.emplace_back(
+        std::make_unique<format::RequirementT>());
+    written.value = write(requirement.getValue());
+    written.is_equality = requirement.getIsEquality();
+    written.message = locate(requirement.getLoc(), requirement.getMessage());
+  }
   for (auto [argument, taker] : getDonations(function))
     result.donations.emplace_back(argument, taker);
   return write.check();

@@ -3,7 +3,8 @@ add_executable(tuff-runtime-tests
   DeviceTest.cpp
   FormatTest.cpp
   ModuleTest.cpp
-  Modules.cpp)
+  Modules.cpp
+  PlanTest.cpp)
 target_link_libraries(tuff-runtime-tests PRIVATE Tuff::runtime tuff_format
                       SPIRV-Tools GTest::gmock GTest::gtest_main)
 # Optimising GoogleTest's macros takes far longer than running them.

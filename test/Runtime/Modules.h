@@ -1,7 +1,7 @@
 //===- Modules.h - Modules written by hand for the tests --------*- C++ -*-===//
 //
-// These reach the parts of the format that the compiler does not write yet, and
-// keep the runtime's tests independent of it.
+// These keep the runtime's tests independent of the compiler, and reach the
+// mistakes that it never makes.
 //
 //===----------------------------------------------------------------------===//
 

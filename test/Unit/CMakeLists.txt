@@ -2,7 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(tuff-unit-tests ${sources})
 target_include_directories(tuff-unit-tests SYSTEM PRIVATE
                            ${TUFF_VULKAN_INCLUDE_DIR})
-target_link_libraries(tuff-unit-tests PRIVATE TuffIndex Tuff::compiler
+target_link_libraries(tuff-unit-tests PRIVATE TuffIndex Tuff::compiler Tuff::runtime
                       GTest::gmock GTest::gtest_main ${TUFF_VULKAN_LOADER})
 # Optimising GoogleTest's macros takes far longer than running them.
 target_compile_options(tuff-unit-tests PRIVATE -O0)

@@ -123,8 +123,10 @@ std::vector<TensorType> applyShapes(ArrayRef<TensorType> types,
                [](int64_t given, int64_t declared) {
                  return declared == given || declared == TUFF_DYNAMIC_EXTENT;
                }))
-      throw ToolError(formatv("input {0} is a {1}, but got the shape {2:$[x]}",
-                              i, toString(types[i]), ArrayRef(*flag.shape)));
+      throw ToolError(
+          formatv("input {0} is a {1}, but got the shape {2:$[x]}", i,
+                  toString(types[i]),
+                  make_range(flag.shape->begin(), flag.shape->end())));
     shaped[i] = makeType(types[i].element, *flag.shape);
   }
   return shaped;
