@@ -22,6 +22,7 @@
 
 using namespace mlir;
 using namespace tuff;
+using namespace tuff::plan;
 using Kind = Storage::Kind;
 
 namespace {
@@ -360,6 +361,6 @@ std::vector<Storage> Assigner::run(FunctionOpInterface function) {
   return kept;
 }
 
-std::vector<Storage> tuff::assignBuffers(FunctionOpInterface function) {
+std::vector<Storage> plan::assignBuffers(FunctionOpInterface function) {
   return Assigner().run(function);
 }

@@ -6,13 +6,14 @@
 
 using namespace mlir;
 using namespace tuff;
+using namespace tuff::plan;
 
-kernel::EitherOp tuff::getEither(Value result) {
+kernel::EitherOp plan::getEither(Value result) {
   return result.hasOneUse() ? dyn_cast<kernel::EitherOp>(*result.user_begin())
                             : nullptr;
 }
 
-bool tuff::doesWork(Operation *op) {
+bool plan::doesWork(Operation *op) {
   if (std::optional<ScalarKind> kind = getScalarKind(op))
     return kind == ScalarKind::Extract || kind == ScalarKind::FromElements;
   return !isAlias(op) && !op->hasTrait<OpTrait::ConstantLike>();

@@ -13,7 +13,7 @@
 
 #include <deque>
 
-namespace tuff {
+namespace tuff::plan {
 
 struct Content {
   struct Read {
@@ -53,6 +53,6 @@ kernel::EitherOp getEither(mlir::Value result);
 /// Whether `op` makes the device do anything.
 bool doesWork(mlir::Operation *op);
 
-} // namespace tuff
+} // namespace tuff::plan
 
 #endif // TUFF_LIB_PLAN_CONTENTS_H

@@ -7,6 +7,7 @@
 
 using namespace mlir;
 using namespace tuff;
+using namespace tuff::plan;
 using format::Opcode;
 
 Code Code::symbol(int64_t number) {
@@ -96,7 +97,7 @@ LogicalResult ExtentWriter::check() {
          << "', but no axis of an argument is that name alone";
 }
 
-Code tuff::ceilDivide(const Code &lhs, const Code &rhs) {
+Code plan::ceilDivide(const Code &lhs, const Code &rhs) {
   return 0 - (0 - lhs).apply(Opcode::FloorDivide, rhs);
 }
 
@@ -162,7 +163,7 @@ static Code writeExactly(Operation *op, ArrayRef<Code> operands) {
   }
 }
 
-Code tuff::writeScalarOp(Operation *op, ArrayRef<Code> operands) {
+Code plan::writeScalarOp(Operation *op, ArrayRef<Code> operands) {
   Code value = writeExactly(op, operands);
   unsigned width = getScalarWidth(op->getResult(0).getType());
   if (width == 64)

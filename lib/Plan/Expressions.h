@@ -10,7 +10,7 @@
 
 #include <map>
 
-namespace tuff {
+namespace tuff::plan {
 
 /// An expression in postfix form.
 class Code {
@@ -70,6 +70,6 @@ Code writeScalarOp(mlir::Operation *op, llvm::ArrayRef<Code> operands);
 /// The result of dividing by `rhs`, rounded up.
 Code ceilDivide(const Code &lhs, const Code &rhs);
 
-} // namespace tuff
+} // namespace tuff::plan
 
 #endif // TUFF_LIB_PLAN_EXPRESSIONS_H

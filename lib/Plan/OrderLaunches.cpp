@@ -14,6 +14,7 @@
 
 using namespace mlir;
 using namespace tuff;
+using namespace tuff::plan;
 
 /// How far the peak may rise: by this share, or else by this many bytes.
 constexpr double kSlackShare = 0.125, kSlackBytes = 1 << 20;
@@ -238,7 +239,7 @@ private:
 };
 } // namespace
 
-std::vector<Stage> tuff::orderLaunches(Block &block, const Contents &contents,
+std::vector<Stage> plan::orderLaunches(Block &block, const Contents &contents,
                                        ArrayRef<Handover> handovers) {
   return Scheduler(block, contents, handovers).run();
 }

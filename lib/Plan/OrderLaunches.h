@@ -5,7 +5,7 @@
 
 #include "Contents.h"
 
-namespace tuff {
+namespace tuff::plan {
 
 /// Ops that need no barrier among them. A loop, a branch and a read-back each
 /// have a stage to themselves.
@@ -21,6 +21,6 @@ struct Handover {
 std::vector<Stage> orderLaunches(mlir::Block &block, const Contents &contents,
                                  llvm::ArrayRef<Handover> handovers);
 
-} // namespace tuff
+} // namespace tuff::plan
 
 #endif // TUFF_LIB_PLAN_ORDERLAUNCHES_H

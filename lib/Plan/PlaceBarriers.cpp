@@ -20,6 +20,7 @@ namespace tuff {
 
 using namespace mlir;
 using namespace tuff;
+using namespace tuff::plan;
 
 namespace {
 struct Access {

@@ -20,6 +20,7 @@ namespace tuff {
 
 using namespace mlir;
 using namespace tuff;
+using namespace tuff::plan;
 
 /// The largest allocation that every Vulkan device allows.
 constexpr uint64_t kMaxStaticArena = uint64_t{1} << 30;

@@ -12,29 +12,30 @@
 
 using namespace mlir;
 using namespace tuff;
+using namespace tuff::plan;
 
 static constexpr std::array<StringLiteral, 5> kKindNames = {
     "argument", "result", "arena", "carried", "yielded"};
 
-Extent tuff::getByteSize(Value tensor) {
+Extent plan::getByteSize(Value tensor) {
   return getVolume(tensor) *
          kernel::getElementSize(cast<ShapedType>(tensor.getType()));
 }
 
-bool tuff::isCopy(Operation *op) {
+bool plan::isCopy(Operation *op) {
   return isa<ReshapeOp>(op) && op->hasAttr(kBuffersAttr);
 }
 
-bool tuff::isAlias(Operation *op) {
+bool plan::isAlias(Operation *op) {
   return isa<ReshapeOp, kernel::EitherOp>(op) && !isCopy(op);
 }
 
-bool tuff::isWriter(Operation *op) {
+bool plan::isWriter(Operation *op) {
   return isa<kernel::DispatchOp>(op) || isCopy(op) || isLoop(op) ||
          isBranch(op) || getScalarKind(op) == ScalarKind::FromElements;
 }
 
-SmallVector<Donation> tuff::getDonations(FunctionOpInterface function) {
+SmallVector<Donation> plan::getDonations(FunctionOpInterface function) {
   DenseMap<Type, SmallVector<unsigned>> results;
   for (unsigned i = function.getNumResults(); i-- > 0;)
     results[function.getResultTypes()[i]].push_back(i);
@@ -101,7 +102,7 @@ static std::optional<Storage> decode(Attribute entry) {
   return storage;
 }
 
-void tuff::writeStorage(FunctionOpInterface function, ArrayRef<Storage> table) {
+void plan::writeStorage(FunctionOpInterface function, ArrayRef<Storage> table) {
   Builder builder(function);
   function->setAttr(kStorageAttr, builder.getArrayAttr(llvm::map_to_vector(
                                       table, [&](const Storage &storage) {

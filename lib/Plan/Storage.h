@@ -13,7 +13,7 @@
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
-namespace tuff {
+namespace tuff::plan {
 
 /// On a function: its table of buffers.
 constexpr llvm::StringLiteral kStorageAttr = "tuff_kernel.storage";
@@ -99,6 +99,6 @@ struct Donation {
 /// Pairs each donated argument with the first free result of its type.
 llvm::SmallVector<Donation> getDonations(mlir::FunctionOpInterface function);
 
-} // namespace tuff
+} // namespace tuff::plan
 
 #endif // TUFF_LIB_PLAN_STORAGE_H

@@ -20,6 +20,7 @@
 
 using namespace mlir;
 using namespace tuff;
+using namespace tuff::plan;
 
 static format::ElementType describeElement(Type type) {
   using enum format::ElementType;

@@ -17,11 +17,12 @@
 
 using namespace mlir;
 using namespace tuff;
+using namespace tuff::plan;
 using format::Action;
 using format::Opcode;
 using format::Space;
 
-std::string tuff::describeLocation(Location loc) {
+std::string plan::describeLocation(Location loc) {
   auto place = loc->findInstanceOf<FileLineColLoc>();
   if (!place)
     return "";
@@ -30,7 +31,7 @@ std::string tuff::describeLocation(Location loc) {
       .str();
 }
 
-std::string tuff::locate(Location loc, const Twine &message) {
+std::string plan::locate(Location loc, const Twine &message) {
   std::string place = describeLocation(loc);
   return (place.empty() ? "" : place + ": ") + message.str();
 }
@@ -322,7 +323,7 @@ private:
 };
 } // namespace
 
-LogicalResult tuff::writePlan(FunctionOpInterface function,
+LogicalResult plan::writePlan(FunctionOpInterface function,
                               PlanReferences references, format::PlanT &plan) {
   std::optional<StorageMap> map = StorageMap::read(function);
   if (!map)

@@ -7,7 +7,7 @@
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
-namespace tuff {
+namespace tuff::plan {
 
 /// The numbers that a module's tables give to what a plan refers to.
 struct PlanReferences {
@@ -24,6 +24,6 @@ std::string describeLocation(mlir::Location loc);
 /// Puts the location, if there is one, before `message`.
 std::string locate(mlir::Location loc, const llvm::Twine &message);
 
-} // namespace tuff
+} // namespace tuff::plan
 
 #endif // TUFF_LIB_PLAN_WRITEPLAN_H
