@@ -90,6 +90,7 @@ static LogicalResult describeKernel(Operation *module,
   if (needs->takesAddresses())
     kernel.binding_scheme = format::BindingScheme::Addresses;
   kernel.binding_count = needs->bindingCount;
+  kernel.push_constant_count = needs->pushConstantCount;
   kernel.workgroup_size = needs->workgroupSize;
   kernel.workgroup_memory = needs->workgroupMemory;
   kernel.subgroup_size = needs->subgroupSize;
