@@ -42,6 +42,7 @@ void tuff::registerDialects(DialectRegistry &registry) {
 
 void tuff::buildToGpuPipeline(OpPassManager &passes, StringRef target) {
   passes.addPass(createSymbolDCEPass());
+  passes.addPass(createBindExtentsPass());
   passes.addPass(createFormFusionsPass());
   passes.addPass(createDecomposePass());
   passes.addPass(createSplitFusionsPass({target.str()}));
@@ -57,6 +58,7 @@ void tuff::buildToSpirvPipeline(OpPassManager &passes, StringRef target) {
 }
 
 void tuff::registerPasses() {
+  registerBindExtentsPass();
   registerFormFusionsPass();
   registerDecomposePass();
   registerSplitFusionsPass();

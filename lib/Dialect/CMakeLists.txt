@@ -47,12 +47,15 @@ tuff_add_part(TuffDialect
   Attributes.cpp
   Axes.cpp
   AxisMap.cpp
+  Binding.cpp
   Builder.cpp
   Control.cpp
   ControlBuilder.cpp
   ControlDialects.cpp
   ConvShapes.cpp
   Dialect.cpp
+  DynamicResize.cpp
+  ExtentSolver.cpp
   Extents.cpp
   Fourier.cpp
   NarrowFormats.cpp
@@ -65,6 +68,7 @@ tuff_add_part(TuffDialect
   Scalar.cpp
   ScaleGrid.cpp
   ShapeRules.cpp
+  Specialize.cpp
   Syntax.cpp
   Tensor.cpp
   Windows.cpp

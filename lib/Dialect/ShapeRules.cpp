@@ -8,6 +8,7 @@
 
 #include "Syntax.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "tuff/Dialect/Binding.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
@@ -19,24 +20,26 @@ using namespace tuff;
 /// With this bound, a size in bytes and an extent plus a window fit in 64 bits.
 constexpr int kMaxElementsLog2 = 56;
 
+LogicalResult tuff::checkEncoding(Operation *op, RankedTensorType type) {
+  if (!type.getEncoding())
+    return success();
+  if (!isa<ExtentsAttr>(type.getEncoding()))
+    return op->emitOpError()
+           << "expects a tensor with no encoding but #tuff.extents, but got "
+           << type;
+  if (withExtents(type, getExtents(type)) != type)
+    return op->emitOpError() << "expects #tuff.extents to hold one expression, "
+                                "not a number, for each `?`, but got "
+                             << type;
+  return success();
+}
+
 static LogicalResult checkLimits(Operation *op, RankedTensorType type) {
   if (type.getRank() > kMaxRank)
     return op->emitOpError()
            << "expects a rank of at most " << kMaxRank << ", but got " << type;
-  if (Attribute encoding = type.getEncoding()) {
-    auto named = dyn_cast<ExtentsAttr>(encoding);
-    if (!named)
-      return op->emitOpError()
-             << "expects a tensor with no encoding but #tuff.extents, but got "
-             << type;
-    if (named.getValues().size() != type.getNumDynamicDims() ||
-        named.getValues().empty() ||
-        llvm::any_of(named.getValues(), std::mem_fn(&Extent::isStatic)))
-      return op->emitOpError()
-             << "expects #tuff.extents to hold one expression that is not a "
-                "number for each `?`, but got "
-             << type;
-  }
+  if (failed(checkEncoding(op, type)))
+    return failure();
 
   // An extent of 0 does not excuse the others: strides are made from them.
   std::optional<int64_t> count = 1;

@@ -1,2 +1,2 @@
-tuff_add_part(TuffTransforms CheckLowerable.cpp Decompose.cpp FormFusions.cpp
+tuff_add_part(TuffTransforms BindExtents.cpp CheckLowerable.cpp Decompose.cpp FormFusions.cpp
   GENERATED TuffPassesGen USES TuffDialect TuffKernel)

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "tuff/Dialect/Interfaces.h"
+#include "tuff/Dialect/Requirements.h"
 #include "tuff/Passes.h"
 
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
@@ -18,18 +19,31 @@ namespace tuff {
 using namespace mlir;
 using namespace tuff;
 
+/// Returns why `op` cannot have a `?` that it has.
+static std::optional<Condition> getStaticCondition(Operation *op) {
+  auto rule = dyn_cast<ShapeRuleOpInterface>(op);
+  ConditionRecorder recorder;
+  if (rule && succeeded(rule.computeResultTypes()))
+    for (const Condition &condition : recorder.conditions)
+      if (condition.kind == Condition::Kind::Static)
+        return condition;
+  return std::nullopt;
+}
+
 namespace {
 struct DecomposeOp final : OpInterfaceRewritePattern<DecomposableOpInterface> {
   using OpInterfaceRewritePattern::OpInterfaceRewritePattern;
 
   LogicalResult matchAndRewrite(DecomposableOpInterface op,
                                 PatternRewriter &rewriter) const override {
-    auto isDynamic = [](Type type) {
-      return !cast<ShapedType>(type).hasStaticShape();
+    auto isUnknown = [](Type type) {
+      return llvm::is_contained(getExtents(type), Extent::unknown());
     };
-    if (llvm::any_of(op->getOperandTypes(), isDynamic) ||
-        llvm::any_of(op->getResultTypes(), isDynamic))
+    if (llvm::any_of(op->getOperandTypes(), isUnknown) ||
+        llvm::any_of(op->getResultTypes(), isUnknown))
       return rewriter.notifyMatchFailure(op, "an extent is unknown");
+    if (getStaticCondition(op))
+      return rewriter.notifyMatchFailure(op, "an axis must be static");
     FailureOr<SmallVector<Value>> results = op.decompose(rewriter);
     if (failed(results))
       return rewriter.notifyMatchFailure(op, "op stays a primitive");
@@ -46,7 +60,13 @@ struct Decompose final : tuff::impl::DecomposePassBase<Decompose> {
             getOperation(), std::move(patterns),
             GreedyRewriteConfig().enableFolding(false).enableConstantCSE(
                 false))))
-      signalPassFailure();
+      return signalPassFailure();
+    getOperation()->walk([&](Operation *op) {
+      if (std::optional<Condition> condition = getStaticCondition(op)) {
+        (void)refuseDynamic(op, *condition);
+        signalPassFailure();
+      }
+    });
   }
 };
 } // namespace

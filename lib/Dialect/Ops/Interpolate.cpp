@@ -1,7 +1,7 @@
 //===- Interpolate.cpp - Resizing, and its gradient -----------------------===//
 //
 // Every mode but "area" is one AxisMap for each spatial axis, and the gradient
-// is the same maps transposed.
+// is the same maps transposed. An axis that is not static has a DynamicResize.
 //
 //===----------------------------------------------------------------------===//
 
@@ -9,6 +9,7 @@
 
 #include "Axes.h"
 #include "AxisMap.h"
+#include "DynamicResize.h"
 #include "Sampling.h"
 #include "ShapeRules.h"
 #include "Windows.h"
@@ -292,6 +293,49 @@ static AxisMap mapAxis(const Resize &resize, int64_t dim, int64_t outputs) {
   return map;
 }
 
+/// Returns the step of getAxis() as a fraction.
+static std::pair<Extent, Extent>
+getDynamicStep(const Resize &resize, int64_t dim, const Extent &outputs) {
+  Extent inputs = getExtent(resize.input, dim);
+  if (resize.alignCorners)
+    return {(inputs - 1) * min(outputs - 1, 1), max(outputs - 1, 1)};
+  if (!resize.scaleFactor || resize.recompute) {
+    if (Extent times = floorDiv(outputs, inputs);
+        times.isStatic() && times * inputs == outputs)
+      return {1, times};
+    return {inputs, outputs};
+  }
+  unsigned rank = resize.getSpatialRank();
+  auto [p, q] = *toFraction(repeatPerAxis(*resize.scaleFactor, rank)[dim - 2]);
+  // Where rounding down leaves 1 or 2 outputs for each input, some modes take
+  // that for the factor.
+  int64_t whole = p / q;
+  bool snaps = resize.mode == "nearest" && rank == 2
+                   ? whole == 1 || whole == 2
+                   : whole == 1 && (resize.isLinear() || resize.antialias);
+  if (!snaps || q == 1)
+    return {q, p};
+  Extent isApart = min(outputs - whole * inputs, 1);
+  return {1 + isApart * (q - 1), whole + isApart * (p - whole)};
+}
+
+/// Gives nothing if tables can serve.
+static std::optional<DynamicResize>
+getDynamicResize(const Resize &resize, int64_t dim, const Extent &outputs) {
+  using Filter = DynamicResize::Filter;
+  Extent inputs = getExtent(resize.input, dim);
+  if (inputs.isStatic() && outputs.isStatic())
+    return std::nullopt;
+  auto [numerator, denominator] = getDynamicStep(resize, dim, outputs);
+  Filter filter = resize.mode == "bicubic" ? Filter::Cubic : Filter::Lanczos;
+  if (resize.isNearest() || resize.isLinear())
+    filter = resize.isNearest() ? Filter::Nearest : Filter::Linear;
+  bool isCentred =
+      resize.mode != "nearest" && (!resize.alignCorners || resize.antialias);
+  return DynamicResize{inputs, outputs,   numerator,       denominator,
+                       filter, isCentred, resize.antialias};
+}
+
 static std::string getAreaPool(const Resize &resize) {
   return "adaptive_avg_pool" + std::to_string(resize.getSpatialRank()) + "d";
 }
@@ -306,8 +350,12 @@ Decomposition InterpolateOp::decompose(OpBuilder &builder) {
         {x.apply(getAreaPool(resize), {{"output_size", shape.drop_front(2)}})});
   if (!resize.isNearest())
     x = x.widen();
-  for (int64_t dim = x.rank() - 1; dim >= 2; --dim)
-    x = mapAxis(resize, dim, shape[dim].getStatic()).apply(x, dim);
+  for (int64_t dim = x.rank() - 1; dim >= 2; --dim) {
+    std::optional<DynamicResize> dynamic =
+        getDynamicResize(resize, dim, shape[dim]);
+    x = dynamic ? dynamic->apply(x, dim)
+                : mapAxis(resize, dim, shape[dim].getStatic()).apply(x, dim);
+  }
   return replaceResults(*this, {x});
 }
 
@@ -318,9 +366,14 @@ Decomposition InterpolateBackwardOp::decompose(OpBuilder &builder) {
     return replaceResults(*this, {b.call(getAreaPool(resize) + "_backward",
                                          {getGradOutput(), getInput()})});
   Tensor gradient = b(getGradOutput()).widen();
-  for (int64_t dim = 2; dim < gradient.rank(); ++dim)
-    gradient = mapAxis(resize, dim, gradient.size(dim).getStatic())
-                   .transpose()
-                   .apply(gradient, dim);
+  for (int64_t dim = 2; dim < gradient.rank(); ++dim) {
+    Extent outputs = gradient.size(dim);
+    std::optional<DynamicResize> dynamic =
+        getDynamicResize(resize, dim, outputs);
+    gradient = dynamic ? dynamic->applyTransposed(gradient, dim)
+                       : mapAxis(resize, dim, outputs.getStatic())
+                             .transpose()
+                             .apply(gradient, dim);
+  }
   return replaceResults(*this, {gradient});
 }

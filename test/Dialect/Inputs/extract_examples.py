@@ -13,7 +13,7 @@ def wrap(name: str, description: str) -> str:
     example = match[1].strip()
     statement, signature = example.split(" : ")
     operands = re.findall(r"%\w+", statement.split("=", 1)[1])
-    types = re.findall(r"tensor<\w*>", signature)
+    types = re.findall(r"tensor<[?\w]*>", signature)
     if "->" not in signature:
         types *= len(operands)
     typed = dict(zip(operands, types, strict=False))
