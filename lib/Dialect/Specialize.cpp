@@ -99,6 +99,7 @@ tuff::specialize(FunctionOpInterface function, TypeRange types) {
   if (failed(bindExtents(bound)) || failed(call.bind()) || failed(call.check()))
     return failure();
   bound->removeAttr(RequirementAttr::kAttrName);
-  substituteSymbols(bound, call);
+  if (hasDynamicExtents(bound))
+    substituteSymbols(bound, call);
   return copy;
 }

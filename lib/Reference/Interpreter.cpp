@@ -12,6 +12,7 @@
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Verifier.h"
+#include "tuff/Dialect/Binding.h"
 #include "tuff/Dialect/Control.h"
 #include "tuff/Dialect/Dialect.h"
 #include "tuff/Dialect/Interfaces.h"
@@ -50,12 +51,6 @@ static LogicalResult checkArguments(FunctionOpInterface function,
            << "@" << function.getName() << " takes "
            << function.getNumArguments() << " arguments, but got "
            << arguments.size();
-  for (auto [parameter, argument] :
-       llvm::zip_equal(function.getArguments(), arguments))
-    if (parameter.getType() != argument.getType())
-      return emitError(parameter.getLoc())
-             << "argument " << parameter.getArgNumber() << " has type "
-             << parameter.getType() << ", but got " << argument.getType();
   return success();
 }
 
@@ -237,7 +232,14 @@ Results tuff::interpret(FunctionOpInterface function,
                         ArrayRef<HostTensor> arguments) {
   if (failed(checkArguments(function, arguments)))
     return failure();
-  Block &body = function.front();
+  auto types =
+      llvm::map_to_vector(arguments, [](const HostTensor &argument) -> Type {
+        return argument.getType();
+      });
+  FailureOr<OwningOpRef<Operation *>> specialized = specialize(function, types);
+  if (failed(specialized))
+    return failure();
+  Block &body = cast<FunctionOpInterface>(**specialized).front();
   return runBlock(body, llvm::to_vector(llvm::make_pointer_range(arguments)),
                   body.getTerminator()->getOperands());
 }
