@@ -82,13 +82,17 @@ function(tuff_add_part target)
   endif()
 endfunction()
 
-# tuff_add_families(<target> <names>...)
+# tuff_add_families(<target> [FOLDER <folder>] <names>...)
 #
-# Adds Ops/<name>.cpp to the target for each family of ops, and writes
-# Families.inc, which holds TUFF_FAMILY(<name>) for each.
+# Adds <name>.cpp in the folder, Ops by default, to the target for each family
+# of ops, and writes Families.inc, which holds TUFF_FAMILY(<name>) for each.
 function(tuff_add_families target)
-  foreach(family ${ARGN})
-    target_sources(${target} PRIVATE Ops/${family}.cpp)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" FOLDER "")
+  if(NOT arg_FOLDER)
+    set(arg_FOLDER Ops)
+  endif()
+  foreach(family ${arg_UNPARSED_ARGUMENTS})
+    target_sources(${target} PRIVATE ${arg_FOLDER}/${family}.cpp)
     string(APPEND lines "TUFF_FAMILY(${family})\n")
   endforeach()
   file(CONFIGURE OUTPUT Families.inc CONTENT "${lines}")

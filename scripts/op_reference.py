@@ -32,6 +32,7 @@ CLAUSE_KINDS = {
     "str": "string",
     "number": "integer or float",
     "elements": "dense elements",
+    "function": "a function's name",
 }
 
 
@@ -106,7 +107,7 @@ def write_op(op: Record, accuracy: Record) -> list[str]:
         op["description"],
         write_table(["Name", "Role", "Takes"], rows),
         *write_errors(op["name"], accuracy),
-        *write_function(op["name"]),
+        *(write_function(op["name"]) if op["eager"] else []),
     ]
 
 
@@ -120,7 +121,9 @@ def write_function(name: str) -> list[str]:
 
 def make_pages() -> dict[str, str]:
     """Returns the text of each page, by its file's name."""
-    ops = json.loads(Path(tuff.__file__).with_name("_ops.json").read_text())
+    files = map(Path(tuff.__file__).with_name, ["_ops.json", "_program_ops.json"])
+    ops = [op for file in files for op in json.loads(file.read_text())]
+    ops.sort(key=lambda op: (op["family"], op["name"]))
     measured = DOCS / "accuracy.json"
     accuracy = json.loads(measured.read_text()) if measured.exists() else {}
     pages = {}
@@ -140,7 +143,8 @@ def make_pages() -> dict[str, str]:
     add("PythonOnly", extras, ([f"## {n}", *write_function(n)] for n in extras))
 
     opening = (
-        f"The dialect has {len(ops)} ops, and each is a function of `tuff.ops` too.\n"
+        f"The dialect has {len(ops)} ops. Each is a function of `tuff.ops` too, but\n"
+        "for those that ask for [gradients](../autodiff.md).\n"
         "[ops.md](../ops.md) gives their syntax and types, and "
         "[burn.md](../burn.md) their names in Burn."
     )

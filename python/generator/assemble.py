@@ -19,7 +19,8 @@ def main() -> None:
     arguments = parser.parse_args()
     package: Path = arguments.package
 
-    ops = read_ops(arguments.tablegen, arguments.include)
+    every_op = read_ops(arguments.tablegen, arguments.include)
+    ops = [op for op in every_op if op.eager]
     files = {
         package / path.relative_to(SOURCES): path.read_text()
         for pattern in ("*.py", "*.pyi", "py.typed")
@@ -30,6 +31,9 @@ def main() -> None:
     files[package / "ops/_generated.py"] = write_functions(ops)
     files[package / "ops/__init__.pyi"] = write_stub(ops, SOURCES / "ops")
     files[package / "_ops.json"] = json.dumps([asdict(op) for op in ops])
+    # Only the op reference reads these.
+    others = [asdict(op) for op in every_op if not op.eager]
+    files[package / "_program_ops.json"] = json.dumps(others)
 
     for stale in set(package.rglob("*.py")) - set(files):
         stale.unlink()

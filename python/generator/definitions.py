@@ -39,6 +39,7 @@ _CLAUSE_KINDS = {
     "DenseElementsAttr": "elements",
     "TypedAttr": "number",
     "Attribute": "number",
+    "FlatSymbolRefAttr": "function",
 }
 
 
@@ -77,6 +78,8 @@ class Op:
     segmented: bool
     # How many entries a list clause gets when it is given as one integer.
     list_length: int
+    # Whether it can run alone, and so is a function of `tuff.ops`.
+    eager: bool
 
 
 def read_ops(tablegen: Path | None = None, includes: Sequence[Path] = ()) -> list[Op]:
@@ -90,7 +93,7 @@ def read_ops(tablegen: Path | None = None, includes: Sequence[Path] = ()) -> lis
     ops: dict[str, Op] = {}
     for path in sorted(ROOT.glob("include/tuff/Dialect/Ops/*.td")):
         records = json.loads(subprocess.check_output([*command, str(path)]))
-        for name in records["!instanceof"].get("Tuff_Op", []):
+        for name in records["!instanceof"].get("Op", []):
             op = _read_op(records, records[name], path.stem)
             ops.setdefault(op.name, op)
     return sorted(ops.values(), key=lambda op: (op.family, op.name))
@@ -112,7 +115,8 @@ def _read_op(records: _Record, record: _Record, family: str) -> Op:
         results=[_read_value(records, *result) for result in members("results")],
         pointwise="Pointwise" in traits or family == "Elementwise",
         segmented="AttrSizedOperandSegments" in traits,
-        list_length=record["listLength"],
+        list_length=record.get("listLength", 1),
+        eager="Tuff_ProgramOp" not in record["!superclasses"],
     )
 
 

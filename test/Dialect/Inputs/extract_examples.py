@@ -11,6 +11,8 @@ def wrap(name: str, description: str) -> str:
     if not match or not re.search(rf"tuff\.{name}\s", match[1]):
         sys.exit(f"tuff.{name} has no example")
     example = match[1].strip()
+    if example.startswith("func.func"):
+        return example
     statement, signature = example.split(" : ")
     operands = re.findall(r"%\w+", statement.split("=", 1)[1])
     types = re.findall(r"tensor<[?\w]*>", signature)

@@ -1,0 +1,13 @@
+tuff_add_part(TuffAutodiff
+  Autodiff.cpp
+  Derivative.cpp
+  Recompute.cpp
+  Rules.cpp
+  Sweep.cpp
+  USES TuffDialect TuffTransforms)
+
+# The families that have gradient rules. Each defines add<Name>Rules.
+tuff_add_families(TuffAutodiff FOLDER Rules
+  Activation
+  Elementwise
+)
