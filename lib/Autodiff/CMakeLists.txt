@@ -1,5 +1,6 @@
 tuff_add_part(TuffAutodiff
   Autodiff.cpp
+  ControlFlow.cpp
   Derivative.cpp
   Recompute.cpp
   Rules.cpp

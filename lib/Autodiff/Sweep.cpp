@@ -6,6 +6,7 @@
 
 #include "Sweep.h"
 
+#include "ControlFlow.h"
 #include "tuff/Dialect/Ops/Autodiff.h"
 
 using namespace mlir;
@@ -42,6 +43,10 @@ bool Sweep::activate(Value value) {
 }
 
 void Sweep::propagate(Operation *op) {
+  if (isLoop(op))
+    return propagateThrough(*this, Loop{op});
+  if (isBranch(op))
+    return propagateThrough(*this, Branch{op});
   if (llvm::none_of(op->getOperands(),
                     [&](Value operand) { return isActive(operand); }))
     return;
@@ -68,6 +73,10 @@ void Sweep::step(Operation *op) {
   if (llvm::none_of(op->getResults(),
                     [&](Value result) { return hasGradient(result); }))
     return;
+  if (isLoop(op))
+    return differentiate(*this, Loop{op});
+  if (isBranch(op))
+    return differentiate(*this, Branch{op});
   // An input has a gradient though the op that gave it is inactive.
   const Rules::Rule *rule = Rules::get().find(op);
   if ((rule && !*rule) || llvm::none_of(op->getOperands(), [&](Value operand) {
@@ -97,7 +106,11 @@ static Tensor fitShape(Tensor gradient, const Tensor &value) {
   } else if (!leading.empty()) {
     gradient = gradient.widen().sum(leading);
   }
-  return gradient.expand(value.shape());
+  bool isPartial = gradient.rank() < value.rank();
+  for (int64_t axis : llvm::seq(gradient.rank()))
+    isPartial |= gradient.size(axis) == 1 && value.size(axis) != 1;
+  return isPartial ? gradient.expand(value.shape())
+                   : gradient.retype(value.type());
 }
 
 void Sweep::add(Value value, Tensor gradient) {

@@ -42,7 +42,9 @@ void tuff::registerDialects(DialectRegistry &registry) {
 
 void tuff::buildToGpuPipeline(OpPassManager &passes, StringRef target) {
   passes.addPass(createSymbolDCEPass());
+  passes.addPass(createInlinePass());
   passes.addPass(createBindExtentsPass());
+  passes.addPass(createAutodiffPass());
   passes.addPass(createFormFusionsPass());
   passes.addPass(createDecomposePass());
   passes.addPass(createSplitFusionsPass({target.str()}));
@@ -58,6 +60,8 @@ void tuff::buildToSpirvPipeline(OpPassManager &passes, StringRef target) {
 }
 
 void tuff::registerPasses() {
+  registerInlinePass();
+  registerAutodiffPass();
   registerBindExtentsPass();
   registerFormFusionsPass();
   registerDecomposePass();

@@ -10,10 +10,12 @@
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
 #include "tuff/Compiler/DumpPasses.h"
 #include "tuff/Compiler/InferTypes.h"
 #include "tuff/Compiler/Pipelines.h"
 #include "tuff/Compiler/Source.h"
+#include "tuff/Passes.h"
 #include "tuff/Plan/WriteModule.h"
 #include "tuff/Reference/Interpreter.h"
 #include "llvm/ADT/StringExtras.h"
@@ -69,12 +71,15 @@ llvm::Error Program::diagnose(function_ref<LogicalResult()> work) {
 }
 
 llvm::Expected<std::unique_ptr<Program>>
-Program::parse(llvm::MemoryBufferRef file, Results results) {
+Program::parse(llvm::MemoryBufferRef file, Results results,
+               ArrayRef<Derivative> derivatives) {
   auto source = prepareSource(file);
   if (!source)
     return source.takeError();
   std::unique_ptr<Program> program(new Program());
   program->fileName = file.getBufferIdentifier();
+  program->resultTypes = results;
+  program->added = derivatives;
   program->sources.AddNewSourceBuffer(std::move(*source), llvm::SMLoc());
   if (llvm::Error error = program->diagnose([&] {
         bool exact = results == Results::Exact;
@@ -84,11 +89,37 @@ Program::parse(llvm::MemoryBufferRef file, Results results) {
         if (!program->module ||
             (!exact && failed(inferTypes(*program->module))))
           return failure();
+        for (const Derivative &derivative : derivatives)
+          if (failed(addDerivative(*program->module, derivative)))
+            return failure();
         program->portable = !usesF64(*program->module);
         return program->collectFunctions();
       }))
     return error;
   return program;
+}
+
+llvm::Expected<std::unique_ptr<Program>>
+Program::withDerivative(const Derivative &derivative) const {
+  std::vector<Derivative> derivatives = added;
+  derivatives.push_back(derivative);
+  return parse(*sources.getMemoryBuffer(sources.getMainFileID()), resultTypes,
+               derivatives);
+}
+
+FunctionOpInterface Program::expand(FunctionOpInterface function) {
+  if (!expanded) {
+    if (!hasCallsOrGradients(*module))
+      return function;
+    OwningOpRef<ModuleOp> copy = module->clone();
+    PassManager passes(&context);
+    passes.addPass(createSymbolDCEPass());
+    passes.addPass(createAutodiffPass());
+    if (failed(passes.run(*copy)))
+      return {};
+    expanded = std::move(copy);
+  }
+  return expanded->lookupSymbol<FunctionOpInterface>(function.getName());
 }
 
 LogicalResult Program::collectFunctions() {
@@ -165,7 +196,8 @@ Program::interpret(FunctionOpInterface function,
                    << argument.bytes.size();
           tensors.emplace_back(type, argument.bytes);
         }
-        results = tuff::interpret(function, tensors);
+        if (FunctionOpInterface plain = expand(function))
+          results = tuff::interpret(plain, tensors);
         return results;
       }))
     return error;

@@ -14,6 +14,7 @@ tuff_tablegen(TuffConvInterfaceGen tuff/Dialect/Ops/ConvInterface.td
 set(families
   Activation
   Attention
+  Autodiff
   Convolution
   Creation
   Deformable

@@ -8,11 +8,11 @@
 #include "tuff/Dialect/Ops/Autodiff.h"
 #include "tuff/Dialect/Ops/Elementwise.h"
 #include "tuff/Dialect/Ops/Shape.h"
+#include "tuff/Dialect/Requirements.h"
 #include "tuff/Passes.h"
 
 #include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
-#include "llvm/ADT/MapVector.h"
 
 namespace tuff {
 #define GEN_PASS_DEF_INLINEPASS
@@ -98,6 +98,7 @@ private:
   DenseMap<Operation *, std::optional<size_t>> sizes;
   DenseSet<Operation *> called;
   SmallVector<Operation *> pending;
+  size_t copies = 0;
 };
 } // namespace
 
@@ -146,6 +147,14 @@ LogicalResult Inliner::checkCalls(FunctionOpInterface root) {
 SmallVector<Value> Inliner::insertBody(OpBuilder &builder, Operation *call,
                                        ValueRange arguments) {
   OwningOpRef<Operation *> copy = getCallee(call)->clone();
+  // A function's symbols take other values at each call.
+  std::string suffix = "." + std::to_string(++copies);
+  substituteSymbols(*copy, [&](StringRef name) -> std::optional<Extent> {
+    return Extent::symbol(name.str() + suffix);
+  });
+  for (RequirementAttr requirement : getRequirements(*copy))
+    addRequirement(call->getParentOfType<FunctionOpInterface>(), requirement);
+
   Block &body = copy.get()->getRegion(0).front();
   Location site = limitCallSites(call->getLoc());
   body.walk(

@@ -12,6 +12,7 @@
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "tuff/Autodiff/Autodiff.h"
 #include "tuff/Reference/HostTensor.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/SourceMgr.h"
@@ -45,7 +46,12 @@ public:
   enum class Results { Exact, Hints };
 
   static llvm::Expected<std::unique_ptr<Program>>
-  parse(llvm::MemoryBufferRef file, Results results);
+  parse(llvm::MemoryBufferRef file, Results results,
+        llvm::ArrayRef<Derivative> derivatives = {});
+
+  /// Returns a program that has one more function.
+  llvm::Expected<std::unique_ptr<Program>>
+  withDerivative(const Derivative &derivative) const;
 
   /// Whether the program has no f64, which the portable target lacks.
   bool isPortable() const { return portable; }
@@ -72,13 +78,19 @@ private:
   /// Runs `work` under the lock, and turns its diagnostics into an error.
   llvm::Error diagnose(llvm::function_ref<mlir::LogicalResult()> work);
   mlir::LogicalResult collectFunctions();
+  /// Returns `function` with no calls and no requests for gradients, or null.
+  mlir::FunctionOpInterface expand(mlir::FunctionOpInterface function);
 
   std::string fileName;
+  Results resultTypes = Results::Exact;
+  std::vector<Derivative> added;
   bool portable = true;
   std::mutex mutex;
   mlir::MLIRContext context;
   llvm::SourceMgr sources;
   mlir::OwningOpRef<mlir::ModuleOp> module;
+  /// What expand() made of it.
+  mlir::OwningOpRef<mlir::ModuleOp> expanded;
   llvm::SmallVector<mlir::FunctionOpInterface> functions;
 };
 

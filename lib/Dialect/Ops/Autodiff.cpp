@@ -52,8 +52,7 @@ FailureOr<TensorTypes> PullbackOp::computeResultTypes() {
   for (auto [index, output, gradient] :
        llvm::enumerate(getOutputValues(), getOutputGradients()))
     if (getElementTypeOrSelf(output) != getElementTypeOrSelf(gradient) ||
-        !llvm::equal(getTensorType(output).getShape(),
-                     getTensorType(gradient).getShape(), mayEqual))
+        !mayMatch(getExtents(output), getExtents(gradient)))
       return emitOpError() << "expects the gradient of output " << index
                            << " to have type " << output.getType()
                            << ", but got " << gradient.getType();
