@@ -83,7 +83,6 @@ static void choose(Backward &pass) {
 static void addBinaryRules(Rules &rules) {
   using V = const Binary &;
   Partial whole = [](V v) { return v.dy; };
-  addBinary(rules, "add", whole, whole);
   addBinary(rules, "sub", whole, [](V v) { return -v.dy; });
   addBinary(
       rules, "mul", [](V v) { return v.dy * v.b; },
@@ -162,7 +161,10 @@ void autodiff::addElementwiseRules(Rules &rules) {
   addUnaryRules(rules);
   rules.add("clamp", clamp);
   rules.add("where", choose);
-  rules.add({"cast", "watch"},
-            [](Backward &pass) { pass.add(pass.operand(0), pass.grad()); });
+  rules.add({"add", "cast", "watch"}, [](Backward &pass) {
+    Tensor gradient = pass.grad();
+    for (Value operand : pass.op()->getOperands())
+      pass.add(operand, gradient);
+  });
   rules.addConstant({"ceil", "detach", "floor", "round", "sign", "trunc"});
 }

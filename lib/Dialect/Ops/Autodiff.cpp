@@ -153,6 +153,17 @@ LogicalResult VjpOp::verifySymbolUses(SymbolTableCollection &symbolTable) {
   });
 }
 
+static ParseResult parsePositions(AsmParser &parser, DenseI64ArrayAttr &list) {
+  list = cast_if_present<DenseI64ArrayAttr>(
+      parseIntegers(parser, 1).value_or(Attribute()));
+  return failure(!list);
+}
+
+static void printPositions(AsmPrinter &printer, Operation * /*op*/,
+                           DenseI64ArrayAttr list) {
+  printIntegers(printer, list.asArrayRef());
+}
+
 #define GET_OP_CLASSES
 #include "tuff/Dialect/Ops/Autodiff.cpp.inc"
 

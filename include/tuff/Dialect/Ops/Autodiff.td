@@ -84,7 +84,8 @@ class Tuff_DerivativeOp<string mnemonic, dag more, string moreFormat,
       (ins OptionalAttr<Tuff_Ints>:$wrt, Tuff_Flag<"false">:$with_results));
   let results = (outs Variadic<Tuff_AnyTensor>:$values);
   let assemblyFormat = "$callee `(` $inputs `)` " # moreFormat # [{
-    oilist(`wrt` `=` $wrt | `with_results` `=` $with_results)
+    oilist(`wrt` `=` custom<Positions>($wrt)
+           | `with_results` `=` $with_results)
     attr-dict `:` functional-type(operands, results)
   }];
   let extraClassDeclaration = [{
