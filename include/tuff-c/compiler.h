@@ -101,6 +101,27 @@ TUFF_COMPILER_API tuff_compiler_error *
 tuff_program_infer(const char *source, size_t size, const char *file_name,
                    tuff_program **out_program);
 
+/// Makes a program with all that `program` has, and the public function
+/// `<function>_grad`. That takes the arguments of `function`, which may be
+/// private, and gives the gradient of its first result with respect to each of
+/// the `wrt_count` arguments at the positions `wrt`; with a count of 0, to each
+/// float argument. With `with_results`, the results of `function` come first.
+///
+/// Failure: there is no such function, its first result is not one float, or a
+/// position is not that of a float argument. An op with no gradient is reported
+/// when the program is compiled or interpreted.
+TUFF_COMPILER_API tuff_compiler_error *
+tuff_program_add_grad(const tuff_program *program, const char *function,
+                      const int64_t *wrt, size_t wrt_count, bool with_results,
+                      tuff_program **out_program);
+
+/// The same for `<function>_vjp`, where `function` may have any results. After
+/// its arguments, that takes the gradient of each float result.
+TUFF_COMPILER_API tuff_compiler_error *
+tuff_program_add_vjp(const tuff_program *program, const char *function,
+                     const int64_t *wrt, size_t wrt_count, bool with_results,
+                     tuff_program **out_program);
+
 TUFF_COMPILER_API void tuff_program_release(tuff_program *program);
 
 /// Returns whether the target "portable" has every element type that the

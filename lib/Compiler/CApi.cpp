@@ -175,6 +175,29 @@ size_t findFunction(const tuff_program *program, const char *name) {
                others.empty() ? "none" : join(others, ", ")));
 }
 
+tuff_program *exportProgram(std::unique_ptr<tuff::Program> program) {
+  auto handle = std::make_unique<tuff_program>();
+  handle->program = std::move(program);
+  for (mlir::FunctionOpInterface function : handle->program->getFunctions())
+    handle->functions.push_back(exportFunction(function, handle->storage));
+  return handle.release();
+}
+
+tuff_compiler_error *derive(const tuff_program *program,
+                            tuff::Derivative::Kind kind, const char *function,
+                            const int64_t *wrt, size_t count, bool withResults,
+                            tuff_program **out) {
+  return guard([&] {
+    clearOutput(out, "out_program");
+    require(program, "program");
+    require(function, "function");
+    if (count > 0)
+      require(wrt, "wrt");
+    *out = exportProgram(unwrap(program->program->withDerivative(
+        {kind, function, to_vector(ArrayRef(wrt, count)), withResults})));
+  });
+}
+
 tuff_compiler_error *parse(const char *source, size_t size,
                            const char *fileName, tuff::Program::Results results,
                            tuff_program **out) {
@@ -183,12 +206,8 @@ tuff_compiler_error *parse(const char *source, size_t size,
     require(fileName, "file_name");
     if (size > 0)
       require(source, "source");
-    auto handle = std::make_unique<tuff_program>();
-    handle->program = unwrap(
-        tuff::Program::parse({StringRef(source, size), fileName}, results));
-    for (mlir::FunctionOpInterface function : handle->program->getFunctions())
-      handle->functions.push_back(exportFunction(function, handle->storage));
-    *out = handle.release();
+    *out = exportProgram(unwrap(
+        tuff::Program::parse({StringRef(source, size), fileName}, results)));
   });
 }
 
@@ -225,6 +244,24 @@ tuff_compiler_error *tuff_program_infer(const char *source, size_t size,
                                         tuff_program **out_program) {
   return parse(source, size, file_name, tuff::Program::Results::Hints,
                out_program);
+}
+
+tuff_compiler_error *tuff_program_add_grad(const tuff_program *program,
+                                           const char *function,
+                                           const int64_t *wrt, size_t wrt_count,
+                                           bool with_results,
+                                           tuff_program **out_program) {
+  return derive(program, tuff::Derivative::Kind::Grad, function, wrt, wrt_count,
+                with_results, out_program);
+}
+
+tuff_compiler_error *tuff_program_add_vjp(const tuff_program *program,
+                                          const char *function,
+                                          const int64_t *wrt, size_t wrt_count,
+                                          bool with_results,
+                                          tuff_program **out_program) {
+  return derive(program, tuff::Derivative::Kind::Vjp, function, wrt, wrt_count,
+                with_results, out_program);
 }
 
 bool tuff_program_is_portable(const tuff_program *program) {

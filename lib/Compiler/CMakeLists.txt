@@ -10,8 +10,8 @@ add_library(tuff_compiler SHARED
 add_library(Tuff::compiler ALIAS tuff_compiler)
 target_include_directories(tuff_compiler INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(tuff_compiler PRIVATE
-  TuffCodegen TuffDialect TuffKernel TuffPlan TuffReference TuffTarget TuffTool
-  TuffTransforms)
+  TuffAutodiff TuffCodegen TuffDialect TuffKernel TuffPlan TuffReference
+  TuffTarget TuffTool TuffTransforms)
 target_precompile_headers(tuff_compiler REUSE_FROM tuff_pch)
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -7,6 +7,7 @@
 #include "Common/Program.h"
 
 #include "tuff/Compiler/Tool.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
@@ -25,6 +26,21 @@ static cl::list<std::string>
 static cl::opt<std::string>
     dumpDir("dump-dir", cl::cat(getToolCategory()), cl::value_desc("DIR"),
             cl::desc("Write the IR after each pass into this folder"));
+static cl::list<std::string>
+    gradFlags("grad", cl::cat(getToolCategory()),
+              cl::value_desc("FUNCTION[:ARG,...]"),
+              cl::desc("Add FUNCTION_grad, the gradient of its first result"));
+static cl::list<std::string>
+    vjpFlags("vjp", cl::cat(getToolCategory()),
+             cl::value_desc("FUNCTION[:ARG,...]"),
+             cl::desc("Add FUNCTION_vjp, which also takes output gradients"));
+static cl::opt<bool> withResults(
+    "with-results", cl::cat(getToolCategory()),
+    cl::desc("Have --grad and --vjp give the function's results first"));
+
+bool hasDerivativeFlags() {
+  return !gradFlags.empty() || !vjpFlags.empty() || withResults;
+}
 
 bool hasTargetFlag() { return !targetFlags.empty(); }
 
@@ -55,6 +71,33 @@ Program::Program(MemoryBufferRef source) {
                            source.getBufferIdentifier().str().c_str(),
                            &program));
   handle.reset(program, tuff_program_release);
+
+  for (const std::string &value : gradFlags)
+    addDerivative("grad", value, tuff_program_add_grad);
+  for (const std::string &value : vjpFlags)
+    addDerivative("vjp", value, tuff_program_add_vjp);
+  if (withResults && derivative.empty())
+    throw UsageError("--with-results needs --grad or --vjp");
+}
+
+void Program::addDerivative(const std::string &flag, const std::string &value,
+                            decltype(tuff_program_add_grad) add) {
+  auto [function, list] = StringRef(value).split(':');
+  SmallVector<int64_t> wrt;
+  bool isValid = !function.empty();
+  if (function.size() < value.size())
+    for (StringRef position : split(list, ','))
+      isValid &= to_integer(position, wrt.emplace_back(), 10);
+  if (!isValid)
+    throw UsageError("expected --" + flag +
+                     "=FUNCTION, or FUNCTION:0,2 with the positions of its "
+                     "arguments, but got '" +
+                     value + "'");
+  tuff_program *program = nullptr;
+  check(add(get(), function.str().c_str(), wrt.data(), wrt.size(), withResults,
+            &program));
+  handle.reset(program, tuff_program_release);
+  derivative = function.str() + "_" + flag;
 }
 
 const tuff_program_function &

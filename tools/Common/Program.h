@@ -24,6 +24,8 @@ llvm::cl::OptionCategory &getToolCategory();
 /// compiler's flags.
 bool hasTargetFlag();
 bool hasCompilerFlags();
+/// Whether it has --grad, --vjp or --with-results.
+bool hasDerivativeFlags();
 
 /// Releases `error`, and ends the command with it unless it is null.
 void check(tuff_compiler_error *error);
@@ -34,9 +36,12 @@ llvm::StringRef getText(const Bytes &bytes);
 
 class Program {
 public:
+  /// Also adds the functions that --grad and --vjp ask for.
   explicit Program(llvm::MemoryBufferRef source);
 
   const tuff_program *get() const { return handle.get(); }
+  /// The name of the last function that was added, or "".
+  const std::string &getDerivative() const { return derivative; }
   const tuff_program_function &getFunction(const std::string &name) const;
 
   /// Compiles as the flags say, for `defaultTargets` if they name no target.
@@ -45,7 +50,11 @@ public:
                 llvm::function_ref<std::string()> describeDevice) const;
 
 private:
+  void addDerivative(const std::string &flag, const std::string &value,
+                     decltype(tuff_program_add_grad) add);
+
   std::shared_ptr<tuff_program> handle;
+  std::string derivative;
 };
 
 } // namespace tuff::tools
