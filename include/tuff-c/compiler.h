@@ -237,6 +237,34 @@ tuff_reference_compare(const tuff_reference *reference, size_t index,
                        const tuff_host_tensor *actual, bool *out_matches,
                        tuff_bytes **out_report);
 
+//===----------------------------------------------------------------------===//
+// Types, for a front end that traces
+//===----------------------------------------------------------------------===//
+
+/// Answers many small questions faster than tuff_program_infer() would. It
+/// remembers every type that it has met, so replace it now and then.
+typedef struct tuff_inference tuff_inference;
+
+TUFF_COMPILER_API tuff_compiler_error *
+tuff_inference_create(tuff_inference **out_inference);
+
+TUFF_COMPILER_API void tuff_inference_release(tuff_inference *inference);
+
+/// Reads `source` as tuff_program_infer() does, and gives a line of text for
+/// each result of its first function: the element type and then each extent,
+/// as in `f32;batch * 2;3`. An extent that has no name is `?`.
+///
+/// Failure: the message has no location.
+TUFF_COMPILER_API tuff_compiler_error *
+tuff_inference_result_types(tuff_inference *inference, const char *source,
+                            size_t size, tuff_bytes **out_types);
+
+/// Gives the normal form of an extent: `(n * 6) floordiv 2` becomes `n * 3`.
+/// Two extents with the same normal form are always equal.
+TUFF_COMPILER_API tuff_compiler_error *
+tuff_inference_simplify_extent(tuff_inference *inference, const char *extent,
+                               tuff_bytes **out_extent);
+
 #ifdef __cplusplus
 } // extern "C"
 #endif

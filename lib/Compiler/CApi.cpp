@@ -7,6 +7,7 @@
 
 #include "tuff-c/compiler.h"
 
+#include "tuff/Compiler/Inference.h"
 #include "tuff/Compiler/Program.h"
 #include "tuff/Reference/Compare.h"
 #include "tuff/Target/TargetInfo.h"
@@ -38,6 +39,10 @@ struct tuff_program {
 
 struct tuff_compile_options {
   tuff::CompileOptions options;
+};
+
+struct tuff_inference {
+  tuff::Inference inference;
 };
 
 struct tuff_reference {
@@ -412,5 +417,39 @@ tuff_compiler_error *tuff_reference_compare(const tuff_reference *reference,
     if (out_report)
       *out_report = new tuff_bytes{report};
     *out_matches = comparison.passed();
+  });
+}
+
+tuff_compiler_error *tuff_inference_create(tuff_inference **out_inference) {
+  return guard([&] {
+    clearOutput(out_inference, "out_inference");
+    *out_inference = new tuff_inference();
+  });
+}
+
+void tuff_inference_release(tuff_inference *inference) { delete inference; }
+
+tuff_compiler_error *tuff_inference_result_types(tuff_inference *inference,
+                                                 const char *source,
+                                                 size_t size,
+                                                 tuff_bytes **out_types) {
+  return guard([&] {
+    clearOutput(out_types, "out_types");
+    require(inference, "inference");
+    require(source, "source");
+    *out_types = new tuff_bytes{
+        unwrap(inference->inference.getResultTypes({source, size}))};
+  });
+}
+
+tuff_compiler_error *tuff_inference_simplify_extent(tuff_inference *inference,
+                                                    const char *extent,
+                                                    tuff_bytes **out_extent) {
+  return guard([&] {
+    clearOutput(out_extent, "out_extent");
+    require(inference, "inference");
+    require(extent, "extent");
+    *out_extent =
+        new tuff_bytes{unwrap(inference->inference.simplifyExtent(extent))};
   });
 }

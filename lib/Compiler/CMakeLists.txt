@@ -5,8 +5,8 @@ set_source_files_properties(Tool.cpp PROPERTIES
 
 # The one place where MLIR is linked.
 add_library(tuff_compiler SHARED
-  BuildId.cpp CApi.cpp DumpPasses.cpp InferTypes.cpp OptMain.cpp Pipelines.cpp
-  Program.cpp Source.cpp)
+  BuildId.cpp CApi.cpp DumpPasses.cpp InferTypes.cpp Inference.cpp OptMain.cpp
+  Pipelines.cpp Program.cpp Source.cpp)
 add_library(Tuff::compiler ALIAS tuff_compiler)
 target_include_directories(tuff_compiler INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(tuff_compiler PRIVATE

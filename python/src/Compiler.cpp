@@ -93,6 +93,29 @@ private:
   Owner<tuff_program> handle;
 };
 
+/// Belongs to one thread at a time.
+class Inference {
+public:
+  Inference() : handle(create(tuff_inference_release, tuff_inference_create)) {}
+
+  std::string getResultTypes(const std::string &source) {
+    return read(create(tuff_bytes_release, tuff_inference_result_types,
+                       handle.get(), source.data(), source.size()));
+  }
+
+  std::string simplifyExtent(const std::string &extent) {
+    return read(create(tuff_bytes_release, tuff_inference_simplify_extent,
+                       handle.get(), extent.c_str()));
+  }
+
+private:
+  static std::string read(const Owner<tuff_bytes> &text) {
+    return {tuff_bytes_data(text.get()), tuff_bytes_size(text.get())};
+  }
+
+  Owner<tuff_inference> handle;
+};
+
 } // namespace
 
 void bindCompiler(nb::module_ &module) {
@@ -104,6 +127,10 @@ void bindCompiler(nb::module_ &module) {
       .def_prop_ro("signatures", &Program::getSignatures)
       .def("compile", &Program::compile)
       .def("interpret", &Program::interpret);
+  nb::class_<Inference>(module, "Inference")
+      .def(nb::init<>())
+      .def("result_types", &Inference::getResultTypes)
+      .def("simplify_extent", &Inference::simplifyExtent);
 }
 
 } // namespace tuff::python
