@@ -20,6 +20,15 @@ class Settings(NamedTuple):
     device: DeviceLike = None
     target: TargetLike = None
     schedules: Mapping[str, str] = MappingProxyType({})
+    fuse: bool | None = None
+
+
+class Options(NamedTuple):
+    """Where a program runs, and how it is compiled."""
+
+    device: str
+    target: str | None
+    fuse: bool
 
 
 _DEFAULTS = Settings()
@@ -34,11 +43,12 @@ def using(
     device: DeviceLike = None,
     target: TargetLike = None,
     schedules: Mapping[str, str] | None = None,
+    fuse: bool | None = None,
 ) -> Iterator[None]:
     """Sets the default device and target of this thread, within a `with` block.
 
     `schedules` pins the schedules of ops in `tuff.ops`, by the op's name:
-    `{"softmax": "row, team = 32"}`.
+    `{"softmax": "row, team = 32"}`. `fuse=False` launches each op of a program alone.
     """
     outer = settings.get()
     token = settings.set(
@@ -46,6 +56,7 @@ def using(
             outer.device if device is None else device,
             target or outer.target,
             {**outer.schedules, **(schedules or {})},
+            outer.fuse if fuse is None else fuse,
         )
     )
     try:
@@ -67,6 +78,16 @@ def choose_target(target: TargetLike) -> str | None:
     """Returns the target that is asked for, or None for the default ones."""
     target = target or settings.get().target or os.environ.get("TUFF_TARGET")
     return os.fspath(target) if target else None
+
+
+def choose_options(
+    device: DeviceLike, target: TargetLike = None, fuse: bool | None = None
+) -> Options:
+    if fuse is None:
+        fuse = settings.get().fuse
+    if fuse is None:
+        fuse = os.environ.get("TUFF_FUSE") != "0"
+    return Options(choose_device(device), choose_target(target), bool(fuse))
 
 
 def open_device(device: DeviceLike) -> Device:

@@ -3,6 +3,7 @@
 Inside the package, an element type is its name as MLIR spells it.
 """
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -80,5 +81,5 @@ def check_type(name: str, expected: Type, dtype: DType, shape: Sequence[int]) ->
 
 
 def describe(dtype: DType, extents: Sequence[int]) -> str:
-    shape = str(tuple(extents)).replace(str(_DYNAMIC), "?")
+    shape = re.sub(rf"(?<=[( ]){_DYNAMIC}(?=[,)])", "?", str(tuple(extents)))
     return f"{get_name(dtype)} of shape {shape}"

@@ -1,4 +1,4 @@
-"""Applies one op at once: settles the types, compiles if need be, and runs."""
+"""Applies one op: settles the types, and then runs it or adds it to the trace."""
 
 import functools
 from collections import namedtuple
@@ -15,7 +15,7 @@ from tuff._arrays import (
     to_operand_array,
     widen_bfloat16,
 )
-from tuff._device import DeviceLike, choose_device, choose_target, settings
+from tuff._device import DeviceLike, Options, choose_options, settings
 from tuff._dtypes import (
     DTYPES,
     FLOATS,
@@ -25,18 +25,22 @@ from tuff._dtypes import (
     describe,
     get_element,
 )
-from tuff._errors import OP_FILE, make_error, strip_source
+from tuff._errors import OP_FILE, is_located, make_error, strip_source
+from tuff._extents import Extent, parse_extent
+from tuff._inference import infer_results
 from tuff._module import Module, build
 from tuff._native import Error
+from tuff._numbers import Number, settle
 from tuff._promotion import Weight, promote
 from tuff._shapes import check_shape
-from tuff._source import Port, write_clauses, write_program, write_segments
+from tuff._source import Application, Port, write_clauses, write_segments
 from tuff._specs import OPS, Op, Value
 from tuff._tensor import Tensor
+from tuff._trace import Trace, active
 
 # A tensor, an array, anything that has DLPack, a Python number, or nested lists.
 type Operand = Tensor | ArrayLike
-type _Operand = Tensor | Array | float
+type _Operand = Tensor | Array | float | Extent
 
 # PyTorch keeps these ops' scalars in f32 when the tensor is f16 or bf16.
 _KEEP_SCALARS_WIDE = frozenset({"add", "sub", "mul", "div", "pow"})
@@ -68,12 +72,14 @@ class _Request(NamedTuple):
     # Each result's element type, if it is given, and the shape that is hinted.
     hints: tuple[tuple[str | None, tuple[int, ...]], ...]
     schedule: str | None
-    device: str
-    target: str | None
+    # None for an op that is traced.
+    options: Options | None
 
 
 def as_operand(value: Operand) -> Tensor | Array:
     """Returns `value` as something with a `shape` and a `dtype`, uploading nothing."""
+    if isinstance(value, Number | Extent) and (trace := active.get()):
+        return trace.lift(value)
     return value if isinstance(value, Tensor) else to_operand_array(value)
 
 
@@ -109,6 +115,7 @@ def apply(
     to. Otherwise nothing is cast, and a Python number takes the tensors' type.
     """
     values: list[_Operand] = []
+    trace = active.get()
     try:
         op = OPS[name]
         written = write_clauses(op, clauses) if clauses else ()
@@ -131,11 +138,12 @@ def apply(
             _choose_wide_element(name, slots, values),
             _make_hints(op, dtype, shape, index_dtype, results),
             settings.get().schedules.get(name),
-            choose_device(device),
-            choose_target(None),
+            None if trace else choose_options(device),
         )
-        tensors = _run(request, values)
+        tensors = _record(trace, request, values) if trace else _run(request, values)
     except Error as error:
+        if is_located(error):
+            raise
         raise make_error(name, strip_source(error) + _list_operands(values)) from None
     if any(result.arity != "one" for result in op.results):
         return tuple(tensors)
@@ -144,7 +152,21 @@ def apply(
 
 def _run(request: _Request, values: Sequence[_Operand]) -> list[Tensor]:
     module, dtypes = _prepare(request)
-    return module._run("main", list(map(_convert, values, dtypes)))
+    return module._make_caller("main").run(list(map(_convert, values, dtypes)))
+
+
+def _record(
+    trace: Trace, request: _Request, values: Sequence[_Operand]
+) -> list[Tensor]:
+    application = _infer(request)
+    pairs = zip(values, application.operands, strict=True)
+    inputs = [trace.get_name(value, port.outer) for value, port in pairs]
+    lines, names = application.write(inputs, trace.make_name)
+    trace.write(*lines)
+    return [
+        trace.make_tensor(name, port.outer, port.shape)
+        for name, port in zip(names, application.results, strict=True)
+    ]
 
 
 def _group(op: Op, operands: Sequence[Any]) -> list[Sequence[Operand]]:
@@ -169,12 +191,14 @@ def _group(op: Op, operands: Sequence[Any]) -> list[Sequence[Operand]]:
 def _accept(value: Operand) -> _Operand:
     if isinstance(value, np.number | np.bool_):
         value = value.item()
-    return value if isinstance(value, int | float) else as_operand(value)
+    return (
+        value if isinstance(value, Tensor | int | float | Extent) else as_operand(value)
+    )
 
 
 def _weigh(value: _Operand) -> tuple[str, Weight]:
-    if isinstance(value, int | float):
-        return SCALAR_ELEMENTS.get(type(value), "i64"), Weight.SCALAR
+    if isinstance(value, int | float | Extent):
+        return SCALAR_ELEMENTS.get(value.__class__, "i64"), Weight.SCALAR
     return get_element(value.dtype), Weight.TENSOR if value.shape else Weight.RANK_ZERO
 
 
@@ -185,8 +209,8 @@ def _make_slot(declared: Value, value: _Operand) -> _Slot:
 
 
 def _convert(value: _Operand, dtype: DType) -> Tensor | Array:
-    if isinstance(value, int | float):
-        return convert_scalar(value, dtype)
+    if isinstance(value, int | float | Extent):
+        return convert_scalar(settle(value), dtype)
     return value if isinstance(value, Tensor) else convert(value, dtype)
 
 
@@ -198,6 +222,8 @@ def _choose_wide_element(
         return None
     narrow = [slot.element for slot in slots if slot.element in ("f16", "bf16")]
     for value in values if narrow else ():
+        if type(value) in (Number, Extent):
+            return "f32"
         if isinstance(value, int | float):
             rounded = widen_bfloat16(convert_scalar(value, DTYPES[narrow[0]]))
             if rounded.item() != value:
@@ -266,9 +292,8 @@ def _make_operand(request: _Request, slot: _Slot, common: str | None) -> Port:
     return Port(slot.shape, inner, inner if slot.loose else slot.element)
 
 
-@functools.lru_cache(maxsize=512)
-def _prepare(request: _Request) -> tuple[Module, list[DType]]:
-    """Returns the module for a call, and the dtypes of its arguments."""
+def _make_application(request: _Request) -> Application:
+    """Returns the op for a call. Its results' shapes are only hints."""
     op = OPS[request.name]
     outer, inner = _choose_elements(request)
     operands = [_make_operand(request, slot, inner) for slot in request.slots]
@@ -281,11 +306,32 @@ def _prepare(request: _Request) -> tuple[Module, list[DType]]:
         else:
             element = element or declared.elements[0]
             results.append(Port(shape, element, element))
-    source = write_program(
-        op.name, operands, request.clauses, results, request.schedule
-    )
-    module = build(source, OP_FILE, request.device, request.target, infer=True)
-    return module, [DTYPES[port.outer] for port in operands]
+    return Application(op.name, operands, request.clauses, results, request.schedule)
+
+
+@functools.lru_cache(maxsize=512)
+def _prepare(request: _Request) -> tuple[Module, list[DType]]:
+    """Returns the module for a call, and the dtypes of its arguments."""
+    assert request.options
+    application = _make_application(request)
+    module = build(application.write_program(), OP_FILE, request.options, infer=True)
+    return module, [DTYPES[port.outer] for port in application.operands]
+
+
+@functools.lru_cache(maxsize=4096)
+def _infer(request: _Request) -> Application:
+    """Returns the op for a call, with the results that its shape rule gives."""
+    application = _make_application(request)
+    if request.name == "constant":
+        return application
+    inferred = infer_results(application.write_program())
+    results = []
+    for hint, (element, *extents) in zip(application.results, inferred, strict=True):
+        if "?" in extents:
+            raise Error("cannot tell the result's shape from these dynamic extents")
+        inner = element if hint.inner == hint.outer else hint.inner
+        results.append(Port(tuple(map(parse_extent, extents)), inner, element))
+    return application._replace(results=results)
 
 
 @functools.cache
@@ -299,7 +345,7 @@ def _get_tuple_type(name: str) -> Any:
 def _list_operands(values: Sequence[_Operand]) -> str:
     described = (
         repr(value)
-        if isinstance(value, int | float)
+        if isinstance(value, int | float | Extent)
         else describe(value.dtype, value.shape)
         for value in values
     )

@@ -5,7 +5,6 @@ import os
 import re
 import sys
 from collections.abc import Callable
-from types import FrameType
 
 from tuff._native import Error
 
@@ -13,18 +12,42 @@ from tuff._native import Error
 OP_FILE = "<op>"
 
 _PACKAGE = os.path.dirname(__file__) + os.sep
-_OP_LOCATION = re.compile(rf"(at )?{OP_FILE}:\d+:\d+:? ?(error: )?('tuff\.\w+' op )?")
+# Their functions call a tensor's methods for the user.
+_GO_BETWEENS = ("numpy.", "torch.utils.dlpack")
+_OP_LOCATION = re.compile(
+    rf"(at )?{OP_FILE}:\d+:\d+:? ?(error: )?('tuff\.\w+' op )?|^'tuff\.\w+' op "
+)
+
+
+def find_caller() -> tuple[str, int]:
+    """Returns the file and the line that called into the package."""
+    frame = sys._getframe(1)
+    while frame.f_back and (
+        frame.f_code.co_filename.startswith(_PACKAGE)
+        or str(frame.f_globals.get("__name__")).startswith(_GO_BETWEENS)
+    ):
+        frame = frame.f_back
+    return frame.f_code.co_filename, frame.f_lineno
+
+
+def mark_located(error: Error) -> Error:
+    vars(error)["_located"] = True
+    return error
+
+
+def is_located(error: Error) -> bool:
+    return hasattr(error, "_located")
 
 
 def make_error(name: str, message: str) -> Error:
     """Returns an error about the function `name`, opening with `file:line: `."""
-    frame: FrameType | None = sys._getframe()
-    while frame and frame.f_code.co_filename.startswith(_PACKAGE):
-        frame = frame.f_back
-    place = f"{frame.f_code.co_filename}:{frame.f_lineno}: " if frame else ""
-    error = Error(f"{place}{name}: {message}")
-    vars(error)["_located"] = True
-    return error
+    file, line = find_caller()
+    return mark_located(Error(f"{file}:{line}: {name}: {message}"))
+
+
+def locate(name: str, error: Error) -> Error:
+    """Returns the error with the caller's line, unless it has a line already."""
+    return error if is_located(error) else make_error(name, str(error))
 
 
 def locate_errors[**P, R](function: Callable[P, R]) -> Callable[P, R]:
@@ -35,7 +58,7 @@ def locate_errors[**P, R](function: Callable[P, R]) -> Callable[P, R]:
         try:
             return function(*args, **kwargs)
         except Error as error:
-            if hasattr(error, "_located"):
+            if is_located(error):
                 raise
             raise make_error(function.__name__, str(error)) from None
 

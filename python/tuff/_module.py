@@ -1,6 +1,5 @@
 """Compiles, loads, saves and calls modules."""
 
-import math
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -10,22 +9,23 @@ from pathlib import Path
 from numpy.typing import ArrayLike
 
 from tuff import _cache, _native
-from tuff._arrays import Array, as_bytes, to_array
+from tuff._arrays import as_bytes, to_array
+from tuff._calls import Caller, DeviceCaller, Input, consume
 from tuff._device import (
     REFERENCE,
     DeviceLike,
+    Options,
     TargetLike,
     choose_device,
-    choose_target,
+    choose_options,
     open_device,
 )
-from tuff._dtypes import DTYPES, Type, check_type
+from tuff._dtypes import DTYPES, Type, check_type, get_element
 from tuff._files import write_whole
 from tuff._native import Error
-from tuff._tensor import Tensor, download, get_buffer
+from tuff._tensor import Tensor, download
 
 type _Path = str | os.PathLike[str]
-type _Value = Tensor | Array
 
 
 class Module(ABC):
@@ -35,6 +35,7 @@ class Module(ABC):
         """Not for users: modules come from `compile` and `load`."""
         self._input_types = {name: inputs for name, inputs, _ in signatures}
         self._output_counts = {name: len(outputs) for name, _, outputs in signatures}
+        self._callers: dict[str, Caller] = {}
 
     def __call__(
         self, *arrays: ArrayLike, function: str = "main"
@@ -53,7 +54,9 @@ class Module(ABC):
         for index, value in enumerate(values):
             name = f"argument {index} of {function!r}"
             check_type(name, types[index], value.dtype, value.shape)
-        results = self._run(function, values)
+        if function not in self._callers:
+            self._callers[function] = self._make_caller(function)
+        results = self._callers[function].run(values)
         return results[0] if len(results) == 1 else tuple(results)
 
     def save(self, path: _Path) -> None:
@@ -65,8 +68,8 @@ class Module(ABC):
             raise Error(f"cannot write '{path}': {error.strerror}") from error
 
     @abstractmethod
-    def _run(self, function: str, values: Sequence[_Value]) -> list[Tensor]:
-        """Runs a function on values of the types that it takes."""
+    def _make_caller(self, function: str, donated: Sequence[int] = ()) -> Caller:
+        """Returns what runs a function, and consumes the `donated` arguments."""
 
     @abstractmethod
     def _get_file(self) -> bytes:
@@ -81,54 +84,55 @@ class _DeviceModule(Module):
         self._module = _native.Module(self._device, file)
         super().__init__(self._module.signatures)
 
-    def _run(self, function: str, values: Sequence[_Value]) -> list[Tensor]:
-        call = _native.Call(self._module, function)
-        for index, value in enumerate(values):
-            call.bind_input(index, get_buffer(value, self._selector), value.shape)
-        results = []
-        for index in range(self._output_counts[function]):
-            element, extents = call.output_type(index)
-            dtype = DTYPES[element]
-            buffer = _native.Buffer(self._device, math.prod(extents) * dtype.itemsize)
-            call.bind_output(index, buffer)
-            results.append(Tensor(dtype, tuple(extents), buffer, self._selector))
-        call.run()
-        return results
+    def _make_caller(self, function: str, donated: Sequence[int] = ()) -> Caller:
+        sources = [None] * self._output_counts[function]
+        return DeviceCaller(self._module, function, self._selector, donated, sources)
 
     def _get_file(self) -> bytes:
         return self._file
 
 
-class _ReferenceModule(Module):
-    def __init__(self, program: _native.Program, target: str | None):
-        self._program = program
-        self._target = target
-        super().__init__(program.signatures)
+class _ReferenceCaller(Caller):
+    def __init__(self, program: _native.Program, function: str, donated: Sequence[int]):
+        super().__init__(donated)
+        self._program, self._function = program, function
 
-    def _run(self, function: str, values: Sequence[_Value]) -> list[Tensor]:
-        inputs = [
-            ((element, value.shape), as_bytes(download(value)))
-            for (element, _), value in zip(
-                self._input_types[function], values, strict=True
-            )
+    def run(self, inputs: Sequence[Input]) -> list[Tensor]:
+        arguments = [
+            ((get_element(x.dtype), x.shape), as_bytes(download(x))) for x in inputs
         ]
+        results = self._program.interpret(self._function, arguments)
+        consume(self._choose_consumed(inputs))
         return [
             Tensor(DTYPES[element], tuple(extents), data, REFERENCE)
-            for (element, extents), data in self._program.interpret(function, inputs)
+            for (element, extents), data in results
         ]
 
+
+class _ReferenceModule(Module):
+    def __init__(self, program: _native.Program, options: Options):
+        self._program = program
+        self._options = options
+        super().__init__(program.signatures)
+
+    def _make_caller(self, function: str, donated: Sequence[int] = ()) -> Caller:
+        return _ReferenceCaller(self._program, function, donated)
+
     def _get_file(self) -> bytes:
-        return _compile(self._program, self._target, None)
+        return _compile(self._program, self._options, None)
 
 
 def _compile(
-    program: _native.Program, target: str | None, device: _native.Device | None
+    program: _native.Program, options: Options, device: _native.Device | None
 ) -> bytes:
+    target = options.target
     if target == "native" or not (target or program.is_portable):
-        return program.compile([(device or open_device("auto")).description])
-    if target is None and device and not device.is_cpu:
-        return program.compile([device.description, "portable"])
-    return program.compile([target or "portable"])
+        targets = [(device or open_device("auto")).description]
+    elif target is None and device and not device.is_cpu:
+        targets = [device.description, "portable"]
+    else:
+        targets = [target or "portable"]
+    return program.compile(targets)
 
 
 def _read_target(target: str | None) -> str | None:
@@ -139,28 +143,31 @@ def _read_target(target: str | None) -> str | None:
     return target
 
 
-def build(
-    source: str, file_name: str, selector: str, target: str | None, infer: bool
-) -> Module:
+def build(source: str, file_name: str, options: Options, infer: bool) -> Module:
     """Returns a module on the device, from the disk cache if it is there."""
+    selector = options.device
     if selector == REFERENCE:
-        return _ReferenceModule(_native.Program(source, file_name, infer), target)
+        return _ReferenceModule(_native.Program(source, file_name, infer), options)
     device = open_device(selector)
+    target = _read_target(options.target)
     entry = _cache.find_entry(
-        source, file_name, infer, _read_target(target), device.description
+        source, file_name, infer, target, options.fuse, device.description
     )
     if entry and (file := _cache.read(entry)):
         # A damaged entry fails its checksum, and is replaced below.
         with suppress(Error):
             return _DeviceModule(selector, file)
-    file = _compile(_native.Program(source, file_name, infer), target, device)
+    file = _compile(_native.Program(source, file_name, infer), options, device)
     if entry:
         _cache.write(entry, file)
     return _DeviceModule(selector, file)
 
 
 def compile(
-    mlir_text: str, device: DeviceLike = None, target: TargetLike = None
+    mlir_text: str,
+    device: DeviceLike = None,
+    target: TargetLike = None,
+    fuse: bool | None = None,
 ) -> Module:
     """Compiles a program in the tuff dialect, and loads it onto a device.
 
@@ -169,9 +176,10 @@ def compile(
     description. Each defaults to what `tuff.using` has set, and then to the
     variable TUFF_DEVICE or TUFF_TARGET. Failing those, the device is "auto", and
     the target is "portable" and, on a GPU, "native" too; for f64, only "native".
+    `fuse=False` launches each op alone.
     """
-    selector = choose_device(device)
-    return build(mlir_text, "<string>", selector, choose_target(target), infer=False)
+    options = choose_options(device, target, fuse)
+    return build(mlir_text, "<string>", options, infer=False)
 
 
 def load(path: _Path, device: DeviceLike = None) -> Module:

@@ -1,14 +1,17 @@
-"""Writes one op, with the casts around it, as a program in MLIR's generic form."""
+"""Writes one op, with the casts around it, in MLIR's generic form."""
 
+import itertools
 import operator
 import struct
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any, NamedTuple
 
-from tuff._arrays import as_bytes, to_operand_array
+from tuff._arrays import Array, as_bytes, to_operand_array
 from tuff._dtypes import get_element
+from tuff._extents import Extent, is_dynamic
 from tuff._native import Error
+from tuff._numbers import settle
 from tuff._specs import Op
 
 
@@ -21,8 +24,19 @@ class Port(NamedTuple):
     outer: str
 
 
-def _write_type(element: str, shape: Iterable[int]) -> str:
-    return f"tensor<{''.join(f'{extent}x' for extent in shape)}{element}>"
+def write_type(element: str, shape: Sequence[int]) -> str:
+    if not is_dynamic(shape):
+        return f"tensor<{''.join([f'{extent}x' for extent in shape])}{element}>"
+    axes = "".join("?x" if isinstance(e, Extent) else f"{e}x" for e in shape)
+    names = ", ".join(repr(e) for e in shape if isinstance(e, Extent))
+    return f"tensor<{axes}{element}, #tuff.extents<{names}>>"
+
+
+def write_string(text: str) -> str:
+    data = text.encode(errors="backslashreplace")
+    plain = (0x20 <= byte < 0x7F and byte not in b'"\\' for byte in data)
+    parts = (chr(b) if p else f"\\{b:02X}" for b, p in zip(data, plain, strict=True))
+    return f'"{"".join(parts)}"'
 
 
 def _write_int(value: Any) -> str:
@@ -51,7 +65,12 @@ def _write_elements(value: object) -> str:
         text = str(array.tolist()).lower()
     else:
         text = f'"0x{as_bytes(array).tobytes().hex()}"'
-    return f"dense<{text}> : {_write_type(element, array.shape)}"
+    return f"dense<{text}> : {write_type(element, array.shape)}"
+
+
+def write_constant(array: Array) -> str:
+    kind = write_type(get_element(array.dtype), array.shape)
+    return f'"tuff.constant"() <{{value = {_write_elements(array)}}}> : () -> {kind}'
 
 
 def _write_attribute(kind: str, value: Any, list_length: int) -> str:
@@ -109,7 +128,10 @@ def write_clauses(op: Op, clauses: Mapping[str, object]) -> tuple[str, ...]:
         if name not in op.clauses:
             known = ", ".join(op.clauses) or "none"
             raise Error(f"has no clause {name!r}; it takes {known}")
-        kind = op.clauses[name]
+        kind, value = op.clauses[name], settle(value)
+        listed = value if isinstance(value, list | tuple) else [value]
+        if kind != "extents" and is_dynamic(listed):
+            raise Error(f"needs {name} now, but {value} is known only at launch")
         try:
             entries.append(f"{name} = {_write_attribute(kind, value, op.list_length)}")
         except (OverflowError, TypeError, ValueError, struct.error):
@@ -122,40 +144,55 @@ def write_segments(counts: Iterable[int]) -> str:
     return f"operandSegmentSizes = {_write_array('i32', map(str, counts))}"
 
 
-def write_program(
-    name: str,
-    operands: Sequence[Port],
-    clauses: Sequence[str],
-    results: Sequence[Port],
-    schedule: str | None,
-) -> str:
-    """Returns a function `main`, in which the results' shapes are only hints."""
-    lines = []
+class Application(NamedTuple):
+    """An op, with the casts around it."""
 
-    def cast(value: str, shape: Sequence[int], source: str, target: str) -> str:
-        if source == target:
-            return value
-        types = _write_type(source, shape), _write_type(target, shape)
-        lines.append(f"{value}_cast = tuff.cast {value} : ({types[0]}) -> {types[1]}")
-        return f"{value}_cast"
+    name: str
+    operands: Sequence[Port]
+    clauses: Sequence[str]
+    results: Sequence[Port]
+    schedule: str | None
 
-    def inner_types(ports: Sequence[Port]) -> str:
-        return ", ".join(_write_type(port.inner, port.shape) for port in ports)
+    def write(
+        self, inputs: Sequence[str], make_name: Callable[[], str]
+    ) -> tuple[list[str], list[str]]:
+        """Returns its lines, and the names of its results."""
+        lines = []
 
-    inputs = [cast(f"%x{i}", p.shape, p.outer, p.inner) for i, p in enumerate(operands)]
-    names = [f"%y{i}" for i in range(len(results))]
-    properties = f"<{{{', '.join(clauses)}}}> " if clauses else ""
-    pinned = f"{{tuff.schedule = #tuff.schedule<{schedule}>}} " if schedule else ""
-    lines.append(
-        f'{", ".join(names)} = "tuff.{name}"({", ".join(inputs)}) {properties}{pinned}'
-        f": ({inner_types(operands)}) -> ({inner_types(results)})"
-    )
-    outputs = [cast(names[i], p.shape, p.inner, p.outer) for i, p in enumerate(results)]
-    types = ", ".join(_write_type(port.outer, port.shape) for port in results)
-    lines.append(f"return {', '.join(outputs)} : {types}")
-    arguments = ", ".join(
-        f"%x{i}: {_write_type(port.outer, port.shape)}"
-        for i, port in enumerate(operands)
-    )
-    body = "".join(f"  {line}\n" for line in lines)
-    return f"func.func @main({arguments}) -> ({types}) {{\n{body}}}\n"
+        def cast(value: str, shape: Sequence[int], source: str, target: str) -> str:
+            if source == target:
+                return value
+            name = make_name()
+            types = write_type(source, shape), write_type(target, shape)
+            lines.append(f"{name} = tuff.cast {value} : ({types[0]}) -> {types[1]}")
+            return name
+
+        def inner_types(ports: Sequence[Port]) -> str:
+            return ", ".join([write_type(port.inner, port.shape) for port in ports])
+
+        pairs = zip(inputs, self.operands, strict=True)
+        inputs = [cast(x, p.shape, p.outer, p.inner) for x, p in pairs]
+        names = [make_name() for _ in self.results]
+        attributes = f"<{{{', '.join(self.clauses)}}}> " if self.clauses else ""
+        if self.schedule:
+            attributes += f"{{tuff.schedule = #tuff.schedule<{self.schedule}>}} "
+        lines.append(
+            f'{", ".join(names)} = "tuff.{self.name}"({", ".join(inputs)}) {attributes}'
+            f": ({inner_types(self.operands)}) -> ({inner_types(self.results)})"
+        )
+        pairs = zip(names, self.results, strict=True)
+        return lines, [cast(y, p.shape, p.inner, p.outer) for y, p in pairs]
+
+    def write_program(self) -> str:
+        """Returns a function `main`, in which the results' shapes are only hints."""
+        names = map("%v{}".format, itertools.count())
+        inputs = [next(names) for _ in self.operands]
+        lines, outputs = self.write(inputs, names.__next__)
+        types = ", ".join(write_type(port.outer, port.shape) for port in self.results)
+        lines.append(f"return {', '.join(outputs)} : {types}")
+        arguments = ", ".join(
+            f"{name}: {write_type(port.outer, port.shape)}"
+            for name, port in zip(inputs, self.operands, strict=True)
+        )
+        body = "".join(f"  {line}\n" for line in lines)
+        return f"func.func @main({arguments}) -> ({types}) {{\n{body}}}\n"

@@ -21,10 +21,13 @@ from tuff._arrays import (
     widen_bfloat16,
 )
 from tuff._device import REFERENCE, DeviceLike, choose_device, open_device
-from tuff._dtypes import DType, DTypeLike, bfloat16, get_dtype, get_name
-from tuff._errors import make_error
+from tuff._dtypes import DType, DTypeLike, bfloat16, get_dtype, get_element, get_name
+from tuff._errors import locate, make_error
+from tuff._extents import Extent, are_same
 from tuff._native import Buffer, Error
+from tuff._numbers import Number
 from tuff._shapes import infer_shape
+from tuff._storage import Absent, Storage, Symbolic
 
 type _Axes = int | Sequence[int] | None
 
@@ -33,7 +36,7 @@ def _binary(name: str, reflected: bool = False) -> Callable[[Tensor, Any], Tenso
     """Returns an operator that calls the function `name` of `tuff.ops`."""
 
     def method(self: Tensor, other: Any) -> Any:
-        known = isinstance(other, int | float | list | tuple | np.generic)
+        known = isinstance(other, int | float | list | tuple | np.generic | Extent)
         if not (known or hasattr(other, "__dlpack__")):
             return NotImplemented
         operands = (other, self) if reflected else (self, other)
@@ -58,7 +61,11 @@ class Tensor:
     __array_priority__ = 100
 
     def __init__(
-        self, dtype: DType, shape: tuple[int, ...], data: Buffer | bytes, device: str
+        self,
+        dtype: DType,
+        shape: tuple[int, ...],
+        data: Storage | bytes | Absent,
+        device: str,
     ) -> None:
         """Not for users: tensors come from `tuff.tensor`, ops and modules."""
         self._dtype = dtype
@@ -87,8 +94,13 @@ class Tensor:
         """What `device=` takes to mean this tensor's device."""
         return self._device
 
+    def _check_present(self, name: str) -> None:
+        if isinstance(self._data, Absent):
+            raise make_error(name, self._data.explain())
+
     def item(self) -> Any:
         """Returns the only element as a Python number."""
+        self._check_present("item")
         if self.size != 1:
             message = f"expects one element, but the shape is {self._shape}"
             raise make_error("item", message)
@@ -112,8 +124,12 @@ class Tensor:
         try:
             extents = infer_shape(self._shape, _unpack(shape))
         except Error as error:
-            raise make_error("reshape", str(error)) from None
-        return Tensor(self._dtype, extents, self._data, self._device)
+            raise locate("reshape", error) from None
+        if not tuff._trace.active.get():
+            return _make_view(self, extents, "reshape")
+        return (
+            self if are_same(extents, self._shape) else tuff.ops.reshape(self, extents)
+        )
 
     def flatten(self) -> Tensor:
         return self.reshape(self.size)
@@ -286,7 +302,7 @@ class Tensor:
     def __len__(self) -> int:
         if not self._shape:
             raise TypeError("a tensor of rank 0 has no length")
-        return self._shape[0]
+        return operator.index(self._shape[0])
 
     def __iter__(self) -> Iterator[Tensor]:
         return (self[row] for row in range(len(self)))
@@ -295,6 +311,7 @@ class Tensor:
         return bool(tuff.ops.eq(self, value).any())
 
     def __bool__(self) -> bool:
+        self._check_present("bool")
         return bool(self.item())
 
     def __int__(self) -> int:
@@ -311,6 +328,7 @@ class Tensor:
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         if copy is False:
             raise ValueError("a tuff.Tensor cannot become an array without a copy")
+        self._check_present("asarray")
         array = download(self)
         if dtype is not None and dtype == bfloat16:
             return convert(array, bfloat16)
@@ -323,6 +341,7 @@ class Tensor:
         """Exports a copy in host memory."""
         if copy is False:
             raise BufferError("a tuff.Tensor cannot be exported without a copy")
+        self._check_present("from_dlpack")
         array = download(self)
         if self._dtype == bfloat16:
             return _native.bits_as_bfloat16(array.view(np.uint16)).__dlpack__(**options)
@@ -335,11 +354,15 @@ class Tensor:
         return format(self.item(), specification) if specification else str(self)
 
     def __repr__(self) -> str:
-        place = self._device
-        if place != REFERENCE:
-            place = open_device(place).name
-        dtype = get_name(self._dtype)
-        return f"tuff.Tensor(shape={self._shape}, dtype={dtype}, device={place!r})"
+        if isinstance(self._data, Absent):
+            place = self._data.adjective
+        elif self._device == REFERENCE:
+            place = f"device={REFERENCE!r}"
+        else:
+            place = f"device={open_device(self._device).name!r}"
+        return (
+            f"tuff.Tensor(shape={self._shape}, dtype={get_name(self._dtype)}, {place})"
+        )
 
 
 def tensor(data: object, dtype: DTypeLike = None, device: DeviceLike = None) -> Tensor:
@@ -350,15 +373,17 @@ def tensor(data: object, dtype: DTypeLike = None, device: DeviceLike = None) -> 
     if device is None and isinstance(data, Tensor):
         device = data.device
     try:
+        if isinstance(data, Number | Extent) and (trace := tuff._trace.active.get()):
+            return trace.lift(data, None if dtype is None else get_element(dtype))
         selector = choose_device(device)
-        if isinstance(data, Tensor) and data.device == selector:
+        if isinstance(data, Tensor) and (data.device == selector or is_traced(data)):
             return data if dtype is None else data.astype(dtype)
         array = to_operand_array(data) if dtype is None else to_array(data)
         own = get_dtype(array.dtype)
         array = convert(array, own if dtype is None else get_dtype(dtype))
-        held = array.tobytes() if selector == REFERENCE else get_buffer(array, selector)
+        held = array.tobytes() if selector == REFERENCE else upload(array, selector)
     except Error as error:
-        raise make_error("tensor", str(error)) from None
+        raise locate("tensor", error) from None
     return Tensor(array.dtype, array.shape, held, selector)
 
 
@@ -370,33 +395,50 @@ def from_dlpack(x: object, /, *, device: DeviceLike = None) -> Tensor:
     return tensor(x, device=device)
 
 
+def is_traced(value: object) -> bool:
+    return isinstance(value, Tensor) and isinstance(value._data, Symbolic)
+
+
+def _make_view(value: Tensor, shape: tuple[int, ...], name: str) -> Tensor:
+    value._check_present(name)
+    if isinstance(value._data, Storage):
+        value._data.is_shared = True
+    return Tensor(value.dtype, shape, value._data, value.device)
+
+
 def trim(value: Tensor, count: Tensor) -> Tensor:
     """Returns the first `count` entries along axis 0, which share their memory."""
-    shape = (int(count.item()), *value.shape[1:])
-    return Tensor(value.dtype, shape, value._data, value.device)
+    if is_traced(count):
+        raise Error(
+            "the result's shape depends on the data, so it cannot be traced; keep the "
+            "shape with tuff.ops.where, or do this outside the traced function"
+        )
+    return _make_view(value, (int(count.item()), *value.shape[1:]), "trim")
+
+
+def check_present(value: Tensor) -> None:
+    if isinstance(value._data, Absent):
+        raise Error(value._data.explain())
 
 
 def download(value: Tensor | Array) -> Array:
     """Returns the elements in host memory. A tensor's are a copy."""
     if not isinstance(value, Tensor):
         return value
+    data = value._data
+    if isinstance(data, Absent):
+        raise Error(data.explain())
     array = np.empty(value.shape, value.dtype)
-    if isinstance(value._data, Buffer):
-        value._data.download(as_bytes(array))
+    if isinstance(data, Storage):
+        data.buffer.download(as_bytes(array))
     else:
-        as_bytes(array)[:] = np.frombuffer(value._data, np.uint8, array.nbytes)
+        as_bytes(array)[:] = np.frombuffer(data, np.uint8, array.nbytes)
     return array
 
 
-def get_buffer(value: Tensor | Array, device: str) -> Buffer:
-    """Returns the value's buffer on `device`, copying it there if need be."""
-    if (
-        isinstance(value, Tensor)
-        and isinstance(value._data, Buffer)
-        and value._device == device
-    ):
-        return value._data
+def upload(value: Tensor | Array, device: str) -> Storage:
+    """Returns a copy of the elements on a Vulkan device."""
     data = as_bytes(download(value))
     buffer = Buffer(open_device(device), data.size)
     buffer.upload(data)
-    return buffer
+    return Storage(buffer)

@@ -3,12 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import tuff
 from tuff._creating import Size, create, unpack_size
 from tuff._device import DeviceLike
 from tuff._dtypes import DTYPES, DTypeLike
 from tuff._eager import Operand, apply, as_operand, result_type
 from tuff._errors import make_error
+from tuff._extents import Extent, at_least, is_dynamic
+from tuff._numbers import Number
 from tuff._tensor import Tensor
+from tuff._trace import active
 
 
 def _fill_like(
@@ -63,6 +67,9 @@ def full(
 ) -> Tensor:
     """A tensor of one value, by default a bool, int64 or float32 as that is."""
     dtype = result_type(fill_value) if dtype is None else dtype
+    if isinstance(fill_value, Number | Extent | Tensor):
+        value = tuff.tensor(fill_value, dtype, device)
+        return create("expand", size, dtype, device, None, [value])
     return create("full", size, dtype, device, {"fill_value": fill_value})
 
 
@@ -74,6 +81,9 @@ def full_like(
     device: DeviceLike = None,
 ) -> Tensor:
     """A tensor of one value, with the shape and by default the type of `input`."""
+    if isinstance(fill_value, Number | Extent | Tensor):
+        dtype = result_type(input) if dtype is None else dtype
+        return full(as_operand(input).shape, fill_value, dtype=dtype, device=device)
     return _fill_like("full_like", input, dtype, device, {"fill_value": fill_value})
 
 
@@ -93,6 +103,12 @@ def arange(
         start, end = 0, start
     bounds = {"start": start, "end": end, "step": step}
     dtype = result_type(start, end, step) if dtype is None else dtype
+    if is_dynamic([start, end]) and isinstance(step, int) and step:
+        length = (end - start if step > 0 else start - end) + abs(step) - 1
+        counts = create(
+            "iota", [at_least(length // abs(step), 0)], DTYPES["i64"], device
+        )
+        return (counts * step + start).astype(dtype)
     if all(isinstance(x, int) or float(x).is_integer() for x in bounds.values()):
         whole = {name: int(x) for name, x in bounds.items()}
         if all(abs(x) < 2**63 for x in whole.values()):
@@ -140,6 +156,8 @@ def one_hot(
     Left out, `num_classes` is one more than the largest index, which is waited for.
     """
     if num_classes == -1:
+        if active.get():
+            raise make_error("one_hot", "expects num_classes in a traced function")
         if as_operand(tensor).size == 0:
             raise make_error("one_hot", "expects num_classes for an empty tensor")
         num_classes = int(apply("amax", [tensor], device=device)) + 1

@@ -83,7 +83,7 @@ def floor_divide(
 
 def pow(input: Operand, exponent: Operand, *, device: DeviceLike = None) -> Tensor:
     """Raises `input` to `exponent`."""
-    if isinstance(exponent, int | float) and exponent in _SIMPLE_POWERS:
+    if isinstance(exponent, int | float) and exponent in list(_SIMPLE_POWERS):
         dtype = result_type(input, exponent)
         if exponent == 2 or is_float(dtype):
             name = _SIMPLE_POWERS[exponent]

@@ -99,7 +99,7 @@ def normal(
     if isinstance(mean, int | float) and isinstance(std, int | float):
         clauses = {"mean": mean, "std": std}
         return create("normal", size, dtype, device, clauses, [choose_key(key)])
-    if size != ():
+    if not isinstance(size, tuple) or size:
         raise make_error("normal", "expects no size beside a tensor for mean or std")
     # The sum is only for its shape, type and device.
     like = apply("add", [mean, std], device=device)

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tuff._arrays import Array
 from tuff._device import DeviceLike
 from tuff._dtypes import DTypeLike
 from tuff._eager import Operand, apply, as_operand
-from tuff._errors import make_error
+from tuff._errors import locate
+from tuff._extents import are_same, is_dynamic, is_same
 from tuff._native import Error
 from tuff._shapes import infer_shape
 from tuff._tensor import Tensor
@@ -37,7 +39,7 @@ def reshape(
     try:
         extents = infer_shape(input.shape, shape)
     except Error as error:
-        raise make_error("reshape", str(error)) from None
+        raise locate("reshape", error) from None
     return apply("reshape", [input], shape=extents, device=device)
 
 
@@ -62,9 +64,23 @@ def expand(input: Operand, size: Sequence[int], *, device: DeviceLike = None) ->
     input = as_operand(input)
     extents = list(size)
     for axis in range(-min(input.ndim, len(extents)), 0):
-        if extents[axis] == -1:
+        if is_same(extents[axis], -1):
             extents[axis] = input.shape[axis]
     return apply("expand", [input], shape=extents, device=device)
+
+
+def _is_blank(part: Tensor | Array) -> bool:
+    return are_same(part.shape, (0,))
+
+
+def _widen_blank(
+    part: Tensor | Array, shape: list[int], device: DeviceLike
+) -> Tensor | Array:
+    return (
+        reshape(part, shape, device=device)
+        if is_dynamic(shape)
+        else part.reshape(shape)
+    )
 
 
 def cat(
@@ -76,11 +92,13 @@ def cat(
     """
     if isinstance(tensors, list | tuple):
         parts = [as_operand(tensor) for tensor in tensors]
-        like = next((part.shape for part in parts if part.shape != (0,)), ())
+        like = next((part.shape for part in parts if not _is_blank(part)), ())
         if dim in range(-len(like), len(like)):
             empty = list(like)
             empty[dim] = 0
-            parts = [p.reshape(empty) if p.shape == (0,) else p for p in parts]
+            parts = [
+                _widen_blank(p, empty, device) if _is_blank(p) else p for p in parts
+            ]
         tensors = parts
     return apply("cat", [tensors], {"dim": dim}, promotes=True, device=device)
 
@@ -115,7 +133,10 @@ def pad(
 def _get_extent(input: Operand, dim: int) -> int:
     """Returns the extent along `dim`, or 0 for a `dim` that the op will refuse."""
     shape = as_operand(input).shape
-    return shape[dim] if dim in range(-len(shape), len(shape)) else 0
+    extent = shape[dim] if dim in range(-len(shape), len(shape)) else 0
+    if is_dynamic([extent]):
+        raise Error(f"cannot count the pieces of the dynamic axis {extent}; slice it")
+    return extent
 
 
 def _cut(

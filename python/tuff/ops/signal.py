@@ -4,6 +4,7 @@ from tuff._device import DeviceLike
 from tuff._dtypes import DTypeLike
 from tuff._eager import Operand, apply, as_operand
 from tuff._errors import make_error
+from tuff._extents import may_be_same
 from tuff._tensor import Tensor
 
 
@@ -50,7 +51,7 @@ def istft(
     """The signal whose `stft` has these parts. The bins' count tells `onesided`."""
     real = as_operand(real)
     bins = n_fft // 2 + 1 if onesided else n_fft
-    if onesided is not None and real.shape[-2:-1] != (bins,):
+    if onesided is not None and not may_be_same(real.shape[-2:-1], (bins,)):
         message = f"expects {bins} bins for onesided={onesided}, but got {real.shape}"
         raise make_error("istft", message)
     clauses = {
