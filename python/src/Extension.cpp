@@ -6,7 +6,8 @@
 
 NB_MODULE(_native, module) {
   using namespace tuff::python;
-  // The caches of `typing` outlive the module once a user names one of its types.
+  // The caches of `typing` outlive the module once a user names one of its
+  // types.
   nb::set_leak_warnings(false);
   nb::exception<tuff::runtime::Error> error(module, "Error");
   error.attr("__module__") = "tuff";

@@ -4,6 +4,8 @@
 
 #include "tuff/runtime.hpp"
 
+#include <nanobind/stl/optional.h>
+
 #include <algorithm>
 
 namespace tuff::python {
@@ -45,6 +47,29 @@ void bindInput(const Call &call, size_t index, const Buffer &buffer,
   tuff_tensor_type type = info.inputs[index];
   std::ranges::copy(extents, type.extents);
   call.bindInput(index, buffer, type);
+}
+
+/// The kernels, launches, transfers, barriers and arena bytes.
+using Cost = std::tuple<size_t, size_t, size_t, size_t, int64_t>;
+
+Cost convert(const tuff_cost &cost) {
+  return {cost.kernel_count, cost.launch_count, cost.transfer_count,
+          cost.barrier_count, cost.arena_size};
+}
+
+/// A function, a target, the cost, the conditional launches and weight bytes.
+using Plan = std::tuple<std::string, std::string, Cost, size_t, uint64_t>;
+
+std::vector<Plan> report(const nb::bytes &file) {
+  runtime::Report found(
+      {static_cast<const uint8_t *>(file.data()), file.size()});
+  std::vector<Plan> plans;
+  for (size_t index = 0; index < found.size(); ++index) {
+    const tuff_plan_info &info = found[index];
+    plans.emplace_back(info.function, info.target, convert(info.cost),
+                       info.conditional_count, info.weight_size);
+  }
+  return plans;
 }
 
 using Statistics = std::vector<std::pair<std::string, double>>;
@@ -109,6 +134,10 @@ void bindRuntime(nb::module_ &module) {
            [](const Call &self, size_t index) {
              return convert(self.outputType(index));
            })
+      .def("output_donor", &Call::outputDonor)
+      .def(
+          "cost", [](const Call &self) { return convert(self.cost()); },
+          WithoutGil())
       .def("prepare", &Call::prepare, WithoutGil())
       .def("run", &Call::run, WithoutGil());
 
@@ -117,6 +146,7 @@ void bindRuntime(nb::module_ &module) {
       [](const std::vector<Call> &calls) { return runtime::benchmark(calls); },
       WithoutGil());
   module.def("profile", profile, WithoutGil());
+  module.def("report", report);
 }
 
 } // namespace tuff::python

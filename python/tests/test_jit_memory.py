@@ -112,3 +112,34 @@ def test_a_steady_loop_allocates_nothing(allocations, donated):
         assert total.item() == (X + turn).sum()
     assert not allocations
     assert_array_equal(state[0], X + sum((X + t) * 2**t for t in range(10)))
+
+
+def test_a_result_takes_the_memory_of_a_donated_tensor():
+    step = tuff.jit(lambda w, g: w - g, donate_argnums="w")
+    module = step.trace(X, X).compile()
+    for call in (step, lambda w, g: module(w, g, donate=True)):
+        w = tuff.tensor(X)
+        buffer = w._data.buffer
+        result = call(w, X / 2)
+        assert result._data.buffer is buffer
+        assert_array_equal(result, X / 2)
+        with pytest.raises(tuff.Error, match=GONE):
+            w.numpy()
+    assert_array_equal(module(result, X), -X / 2)
+    assert_array_equal(result, X / 2)
+
+
+def test_a_module_tells_its_cost():
+    table = np.arange(256, dtype=np.float32)
+
+    def function(x):
+        return ops.sin(ops.exp(x) + table)
+
+    fused, apart = (
+        tuff.jit(function, fuse=f).trace(table).compile() for f in (True, False)
+    )
+    assert fused.cost(table) == (1, 1, 0, fused.cost(table).barriers, 0)
+    assert apart.cost(table).launches == 3
+    plan = apart.report()[0]
+    assert (plan.function, plan.cost.launches) == ("main", 3)
+    assert plan.weight_size == table.nbytes <= plan.cost.arena_size <= 2 * table.nbytes

@@ -10,7 +10,7 @@ import threading
 import weakref
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from tuff import _native
 from tuff._arrays import Array, as_bytes
@@ -133,10 +133,22 @@ class DeviceCaller(Caller):
     def run(self, inputs: Sequence[Input]) -> list[Tensor]:
         call = self._take_call()
         try:
-            return self._run(call, inputs)
+            consumed = self._choose_consumed(inputs)
+            results = self._bind(call, inputs, self._find_spare(consumed))
+            # A call that is refused consumes nothing.
+            call.native.prepare()
+            consume(consumed)
+            call.native.run()
+            return results
         finally:
             with self._lock:
                 self._idle = [*self._idle, call][-_KEPT_CALLS:]
+
+    def measure(self, inputs: Sequence[Input]) -> tuple[int, int, int, int, int]:
+        """Returns the runtime's counts for a call."""
+        call = _Call(self._module, self._function, self._selector)
+        self._bind(call, inputs, {})
+        return call.native.cost()
 
     def _take_call(self) -> _Call:
         with self._lock:
@@ -147,9 +159,10 @@ class DeviceCaller(Caller):
                 return self._idle.pop(0)
         return _Call(self._module, self._function, self._selector)
 
-    def _run(self, call: _Call, inputs: Sequence[Input]) -> list[Tensor]:
-        consumed = self._choose_consumed(inputs)
-        spare = self._find_spare(consumed)
+    def _bind(
+        self, call: _Call, inputs: Sequence[Input], spare: Mapping[int, Storage]
+    ) -> list[Tensor]:
+        """Returns the tensors that a run will fill."""
         for index, value in enumerate(inputs):
             if (
                 isinstance(value, Tensor)
@@ -160,17 +173,12 @@ class DeviceCaller(Caller):
             else:
                 buffer = call.upload(index, value)
             call.bind_input(index, buffer, value.shape)
-        results = [
+        return [
             call.bind_output(
                 index, None if source is None else spare.get(id(inputs[source]))
             )
             for index, source in enumerate(self._sources)
         ]
-        # A call that is refused consumes nothing.
-        call.native.prepare()
-        consume(consumed)
-        call.native.run()
-        return results
 
     def _find_spare(self, consumed: Sequence[Tensor]) -> dict[int, Storage]:
         """Returns, by the tensor's identity, the memory that nothing else will see."""

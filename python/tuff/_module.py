@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from numpy.typing import ArrayLike
 
@@ -28,19 +29,72 @@ from tuff._tensor import Tensor, download
 type _Path = str | os.PathLike[str]
 
 
+class Cost(NamedTuple):
+    """What a call asks of the device."""
+
+    kernels: int
+    launches: int
+    # Copies of tensors, and scalars that the host writes or reads.
+    transfers: int
+    barriers: int
+    # The bytes of intermediate values, or None if they depend on dynamic extents.
+    arena_size: int | None
+
+
+class Plan(NamedTuple):
+    """One function for one target. Each launch in the file counts once."""
+
+    function: str
+    target: str
+    cost: Cost
+    # The launches that run only for some shapes.
+    conditional_launches: int
+    weight_size: int
+
+
+def _make_cost(counts: tuple[int, int, int, int, int]) -> Cost:
+    return Cost(*counts[:4], None if counts[4] < 0 else counts[4])
+
+
 class Module(ABC):
     """A program's functions, ready to call. Threads may share a module."""
 
     def __init__(self, signatures: Sequence[tuple[str, list[Type], list[Type]]]):
         """Not for users: modules come from `compile` and `load`."""
         self._input_types = {name: inputs for name, inputs, _ in signatures}
-        self._output_counts = {name: len(outputs) for name, _, outputs in signatures}
-        self._callers: dict[str, Caller] = {}
+        self._callers: dict[tuple[str, bool], Caller] = {}
 
     def __call__(
-        self, *arrays: ArrayLike, function: str = "main"
+        self, *arrays: ArrayLike, function: str = "main", donate: bool = False
     ) -> Tensor | tuple[Tensor, ...]:
-        """Returns the function's result, or a tuple unless it has just one."""
+        """Returns the function's result, or a tuple unless it has just one.
+
+        With `donate`, results take the memory of arguments marked `tuff.donate`, and
+        those tensors cannot be used again.
+        """
+        values = self._accept(function, arrays)
+        if (key := (function, donate)) not in self._callers:
+            donated = self._find_donors(function) if donate else ()
+            self._callers[key] = self._make_caller(function, donated)
+        results = self._callers[key].run(values)
+        return results[0] if len(results) == 1 else tuple(results)
+
+    def cost(self, *arrays: ArrayLike, function: str = "main") -> Cost:
+        """Counts what that call would do. If that depends on the data, it runs once."""
+        values = self._accept(function, arrays)
+        caller = self._make_caller(function)
+        if not isinstance(caller, DeviceCaller):
+            raise Error("the reference interpreter launches nothing, so has no cost")
+        return _make_cost(caller.measure(values))
+
+    def report(self) -> list[Plan]:
+        """Describes each function for each target, as the file holds it."""
+        return [
+            Plan(function, target, _make_cost(counts), *rest)
+            for function, target, counts, *rest in _native.report(self._get_file())
+        ]
+
+    def _accept(self, function: str, arrays: Sequence[ArrayLike]) -> list[Input]:
         if function not in self._input_types:
             names = ", ".join(map(repr, self._input_types)) or "none"
             raise Error(f"the module has no function {function!r}; it has {names}")
@@ -54,10 +108,7 @@ class Module(ABC):
         for index, value in enumerate(values):
             name = f"argument {index} of {function!r}"
             check_type(name, types[index], value.dtype, value.shape)
-        if function not in self._callers:
-            self._callers[function] = self._make_caller(function)
-        results = self._callers[function].run(values)
-        return results[0] if len(results) == 1 else tuple(results)
+        return values
 
     def save(self, path: _Path) -> None:
         """Writes a .tuff file, whole or not at all."""
@@ -66,6 +117,10 @@ class Module(ABC):
             write_whole(Path(path), data)
         except OSError as error:
             raise Error(f"cannot write '{path}': {error.strerror}") from error
+
+    def _find_donors(self, function: str) -> list[int]:
+        """Returns the arguments whose memory a result can take."""
+        return []
 
     @abstractmethod
     def _make_caller(self, function: str, donated: Sequence[int] = ()) -> Caller:
@@ -82,10 +137,23 @@ class _DeviceModule(Module):
         self._device = open_device(selector)
         self._file = file
         self._module = _native.Module(self._device, file)
-        super().__init__(self._module.signatures)
+        signatures = self._module.signatures
+        super().__init__(signatures)
+        self._output_counts = {name: len(outputs) for name, _, outputs in signatures}
+        self._sources: dict[str, list[int | None]] = {}
+
+    def _get_sources(self, function: str) -> list[int | None]:
+        if function not in self._sources:
+            call = _native.Call(self._module, function)
+            outputs = range(self._output_counts[function])
+            self._sources[function] = list(map(call.output_donor, outputs))
+        return self._sources[function]
+
+    def _find_donors(self, function: str) -> list[int]:
+        return [index for index in self._get_sources(function) if index is not None]
 
     def _make_caller(self, function: str, donated: Sequence[int] = ()) -> Caller:
-        sources = [None] * self._output_counts[function]
+        sources = self._get_sources(function)
         return DeviceCaller(self._module, function, self._selector, donated, sources)
 
     def _get_file(self) -> bytes:

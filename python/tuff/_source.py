@@ -46,6 +46,10 @@ def _write_int(value: Any) -> str:
     return str(number)
 
 
+def _write_extent(value: Any) -> str:
+    return repr(value) if isinstance(value, Extent) else _write_int(value)
+
+
 def _write_float(value: Any) -> str:
     # Only the bits can spell NaN and the infinities.
     return "0x" + struct.pack(">d", value).hex()
@@ -78,7 +82,7 @@ def _write_attribute(kind: str, value: Any, list_length: int) -> str:
         kind = "int" if hasattr(value, "__index__") else "float"
         if kind == "int" and 2**63 <= value < 2**64:
             return f"{value} : ui64"
-    if kind in ("ints", "extents", "floats") and isinstance(value, Real):
+    if kind in ("ints", "extents", "floats") and isinstance(value, Real | Extent):
         value = [value] * list_length
     elif (
         kind in ("ints", "extents")
@@ -96,7 +100,7 @@ def _write_attribute(kind: str, value: Any, list_length: int) -> str:
         case "ints":
             return _write_array("i64", map(_write_int, value))
         case "extents":
-            return f"#tuff.extents<{', '.join(map(_write_int, value))}>"
+            return f"#tuff.extents<{', '.join(map(_write_extent, value))}>"
         case "floats":
             return _write_array("f64", map(_write_float, value))
         case "str" if isinstance(value, str):
