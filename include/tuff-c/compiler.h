@@ -184,6 +184,24 @@ TUFF_COMPILER_API tuff_compiler_error *
 tuff_compile_options_set_dump_dir(tuff_compile_options *options,
                                   const char *path);
 
+/// Says whether ops may share kernels, as they do by default.
+TUFF_COMPILER_API tuff_compiler_error *
+tuff_compile_options_set_fuse(tuff_compile_options *options, bool fuse);
+
+/// Takes a remark, which reads `file:line:column: remark: ...` and has no final
+/// newline. `text` lives only during the call.
+typedef void (*tuff_remark_handler)(const char *text, void *user_data);
+
+/// Asks why ops do not share a kernel with those that feed them. `handler` may
+/// be NULL, for no remarks.
+///
+/// Threads: it is called on the compiling thread, just before a successful
+/// tuff_program_compile() returns.
+TUFF_COMPILER_API tuff_compiler_error *
+tuff_compile_options_set_remark_handler(tuff_compile_options *options,
+                                        tuff_remark_handler handler,
+                                        void *user_data);
+
 /// Compiles every public function, and gives the bytes of a .tuff module.
 /// `options` may be NULL for the defaults.
 TUFF_COMPILER_API tuff_compiler_error *

@@ -36,7 +36,11 @@ tuff_add_part(TuffCodegen
   Math/ScalarMath.cpp
   Math/Tables.cpp
   Tile/ChooseTile.cpp Tile/Contraction.cpp
-  Partition.cpp SplitFusions.cpp Views.cpp
+  Emitters/Batch.cpp Emitters/Stages.cpp
+  Fusion/Assess.cpp Fusion/BuildFusion.cpp Fusion/Cost.cpp Fusion/Fuse.cpp
+  Fusion/Graph.cpp Fusion/GroupGraph.cpp Fusion/Inline.cpp Fusion/Merge.cpp
+  Fusion/Partition.cpp Fusion/SplitFusions.cpp Fusion/Unwrap.cpp
+  Views.cpp
   Emitters/Tiled.cpp Emitters/Transpose.cpp Folds/Product.cpp
-  GENERATED TuffPassesGen USES TuffDialect TuffKernel TuffTarget)
+  GENERATED TuffPassesGen USES TuffDialect TuffKernel TuffTransforms TuffTarget)
 target_include_directories(TuffCodegen PRIVATE .)

@@ -11,12 +11,26 @@
 using namespace mlir;
 using namespace tuff;
 
-static std::string getKernelName(kernel::FusionOp fusion, StringRef role) {
-  return (fusion.getLabel().value_or("fusion") + "_" + role).str();
+/// Numbers kernels of one name as the symbol table would, but finds the first
+/// free number by bisection: it tries them all.
+static std::string getKernelName(const LaunchSite &site, StringRef role) {
+  StringRef label = kernel::FusionOp(site.fusion).getLabel().value_or("fusion");
+  auto getName = [&](int number) {
+    std::string name = (label + "_" + role).str();
+    return number < 0 ? name : name + "_" + std::to_string(number);
+  };
+  auto isTaken = [&](int number) {
+    return site.symbols.lookup(getName(number)) != nullptr;
+  };
+  int end = 1;
+  while (isTaken(end))
+    end *= 2;
+  auto numbers = llvm::seq_inclusive(-1, end);
+  return getName(*llvm::partition_point(numbers, isTaken));
 }
 
 Launch::Launch(const LaunchSite &site, StringRef role, const LaunchSize &size)
-    : builder(site.fusion->getLoc(), getKernelName(site.fusion, role),
+    : builder(site.fusion->getLoc(), getKernelName(site, role),
               {size.workgroupSize, size.workgroupCount,
                site.target.maxWorkgroupCountX,
                size.usesSubgroups ? site.target.subgroupSize : 1}),
@@ -41,10 +55,18 @@ void Launch::writeRoot(Value root, Value buffer, ArrayRef<Index> indices,
   access.write(buffer, writes, isOwner);
 }
 
+void Launch::writeRoots(ValueRange roots, ArrayRef<Value> buffers,
+                        ArrayRef<Index> indices, ArrayRef<Guard> guards) {
+  // A load after a store could not overlap the others, or share its buffer.
+  for (Value root : roots)
+    elemental.emit(root, indices);
+  for (auto [root, buffer] : llvm::zip_equal(roots, buffers))
+    writeRoot(root, buffer, indices, guards);
+}
+
 void Launch::writeRoots(ArrayRef<Value> buffers, ArrayRef<Index> indices,
                         ArrayRef<Guard> guards) {
-  for (auto [root, buffer] : llvm::zip_equal(site.fusion.getRoots(), buffers))
-    writeRoot(root, buffer, indices, guards);
+  writeRoots(site.fusion.getRoots(), buffers, indices, guards);
 }
 
 FailureOr<Scalars> Launch::finish() {

@@ -42,7 +42,11 @@ public:
                  llvm::ArrayRef<Index> indices, llvm::ArrayRef<Guard> guards,
                  bool isOwner = true);
 
-  /// writeRoot() for all of the fusion's results, which have one shape.
+  /// writeRoot() for several results of one shape, which reads all that they
+  /// need first.
+  void writeRoots(mlir::ValueRange roots, llvm::ArrayRef<mlir::Value> buffers,
+                  llvm::ArrayRef<Index> indices, llvm::ArrayRef<Guard> guards);
+  /// The same for all of the fusion's results.
   void writeRoots(llvm::ArrayRef<mlir::Value> buffers,
                   llvm::ArrayRef<Index> indices, llvm::ArrayRef<Guard> guards);
 

@@ -329,6 +329,28 @@ tuff_compile_options_set_dump_dir(tuff_compile_options *options,
   });
 }
 
+tuff_compiler_error *
+tuff_compile_options_set_fuse(tuff_compile_options *options, bool fuse) {
+  return guard([&] {
+    require(options, "options");
+    options->options.fuse = fuse;
+  });
+}
+
+tuff_compiler_error *
+tuff_compile_options_set_remark_handler(tuff_compile_options *options,
+                                        tuff_remark_handler handler,
+                                        void *user_data) {
+  return guard([&] {
+    require(options, "options");
+    options->options.takeRemark = nullptr;
+    if (handler)
+      options->options.takeRemark = [=](const std::string &text) {
+        handler(text.c_str(), user_data);
+      };
+  });
+}
+
 tuff_compiler_error *tuff_program_compile(const tuff_program *program,
                                           const tuff_compile_options *options,
                                           tuff_bytes **out_module) {

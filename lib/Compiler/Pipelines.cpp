@@ -23,6 +23,7 @@ namespace tuff {
 } // namespace tuff
 
 using namespace mlir;
+using namespace tuff;
 
 namespace {
 struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
@@ -30,6 +31,12 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
       *this, "target",
       llvm::cl::desc("'portable', or the path of a device description"),
       llvm::cl::init("portable")};
+  Option<bool> fuse{*this, "fuse", llvm::cl::desc("Let ops share kernels"),
+                    llvm::cl::init(true)};
+  Option<bool> remarks{*this, "remarks",
+                       llvm::cl::desc("Say why ops do not share a kernel")};
+
+  tuff::LoweringOptions get() const { return {target, fuse, remarks}; }
 };
 } // namespace
 
@@ -40,23 +47,31 @@ void tuff::registerDialects(DialectRegistry &registry) {
   addSpirvDialect(registry);
 }
 
-void tuff::buildToGpuPipeline(OpPassManager &passes, StringRef target) {
+void tuff::buildToFusionsPipeline(OpPassManager &passes,
+                                  const LoweringOptions &options) {
   passes.addPass(createSymbolDCEPass());
   passes.addPass(createInlinePass());
   passes.addPass(createBindExtentsPass());
   passes.addPass(createAutodiffPass());
   passes.addPass(createFormFusionsPass());
   passes.addPass(createDecomposePass());
-  passes.addPass(createSplitFusionsPass({target.str()}));
-  passes.addPass(createSelectSchedulesPass({target.str()}));
-  passes.addPass(createEmitKernelsPass({target.str()}));
+  if (options.fuse)
+    passes.addPass(createFusePass({options.target, options.remarks}));
+  passes.addPass(createSplitFusionsPass({options.target}));
+  passes.addPass(createSelectSchedulesPass({options.target}));
+}
+
+static void addKernelPasses(OpPassManager &passes,
+                            const tuff::LoweringOptions &options) {
+  passes.addPass(createEmitKernelsPass({options.target}));
   passes.addPass(createPlanMemoryPass());
   passes.addPass(createPlaceBarriersPass());
 }
 
-void tuff::buildToSpirvPipeline(OpPassManager &passes, StringRef target) {
-  buildToGpuPipeline(passes, target);
-  passes.addPass(createConvertKernelsPass({target.str()}));
+void tuff::buildFromFusionsPipeline(OpPassManager &passes,
+                                    const LoweringOptions &options) {
+  addKernelPasses(passes, options);
+  passes.addPass(createConvertKernelsPass({options.target}));
 }
 
 void tuff::registerPasses() {
@@ -65,6 +80,7 @@ void tuff::registerPasses() {
   registerBindExtentsPass();
   registerFormFusionsPass();
   registerDecomposePass();
+  registerFusePass();
   registerSplitFusionsPass();
   registerSelectSchedulesPass();
   registerEmitKernelsPass();
@@ -78,12 +94,14 @@ void tuff::registerPasses() {
       "tuff-to-gpu",
       "Lower tensor ops to gpu kernels and a plan that launches them",
       [](OpPassManager &passes, const PipelineOptions &options) {
-        buildToGpuPipeline(passes, options.target);
+        buildToFusionsPipeline(passes, options.get());
+        addKernelPasses(passes, options.get());
       });
   PassPipelineRegistration<PipelineOptions>(
       "tuff-to-spirv",
       "Lower tensor ops to spirv kernels and a plan that launches them",
       [](OpPassManager &passes, const PipelineOptions &options) {
-        buildToSpirvPipeline(passes, options.target);
+        buildToFusionsPipeline(passes, options.get());
+        buildFromFusionsPipeline(passes, options.get());
       });
 }

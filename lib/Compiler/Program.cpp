@@ -1,7 +1,7 @@
 //===- Program.cpp - A parsed source file ---------------------------------===//
 //
-// Drives the parser, the pipelines and the interpreter. The context starts no
-// threads, so a process that has compiled may still fork.
+// Drives the parser, the pipelines and the interpreter. No thread outlives a
+// call, so a process that has compiled may still fork.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,7 +18,10 @@
 #include "tuff/Passes.h"
 #include "tuff/Plan/WriteModule.h"
 #include "tuff/Reference/Interpreter.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/ThreadPool.h"
 
 using namespace mlir;
 
@@ -50,6 +53,27 @@ static bool usesF64(ModuleOp module) {
   };
   return module.walk(visit).wasInterrupted();
 }
+
+namespace {
+/// Lends the context of a long program threads, which convert its kernels.
+class Workers {
+public:
+  explicit Workers(ModuleOp module) : context(*module.getContext()) {
+    constexpr int64_t kLongProgram = 100;
+    int64_t ops = 0;
+    module.walk([&](Operation *) { ++ops; });
+    if (ops >= kLongProgram)
+      context.setThreadPool(pool.emplace());
+  }
+  Workers(const Workers &) = delete;
+  Workers &operator=(const Workers &) = delete;
+  ~Workers() { context.disableMultithreading(); }
+
+private:
+  MLIRContext &context;
+  std::optional<llvm::DefaultThreadPool> pool;
+};
+} // namespace
 
 Program::Program() : context(MLIRContext::Threading::DISABLED) {
   DialectRegistry registry;
@@ -140,14 +164,35 @@ LogicalResult Program::collectFunctions() {
   return success();
 }
 
+/// Writes `diagnostic` and its notes, each with its source line.
+static std::string describe(Diagnostic &diagnostic, llvm::SourceMgr &sources) {
+  struct Printer : SourceMgrDiagnosticHandler {
+    using SourceMgrDiagnosticHandler::emitDiagnostic;
+    using SourceMgrDiagnosticHandler::SourceMgrDiagnosticHandler;
+  };
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  Printer(sources, diagnostic.getLocation().getContext(), stream)
+      .emitDiagnostic(diagnostic);
+  return shortenLines(text);
+}
+
 /// Lowers `module` in place for the target at `index`.
 static LogicalResult lower(ModuleOp module, const CompileOptions &options,
                            size_t index) {
   const CompileOptions::Target &target = options.targets[index];
+  LoweringOptions lowering{target.option, options.fuse,
+                           options.takeRemark != nullptr};
   PassManager passes(module.getContext());
-  buildToSpirvPipeline(passes, target.option);
-  if (options.dumpDir.empty())
-    return passes.run(module);
+  buildToFusionsPipeline(passes, lowering);
+  if (options.dumpDir.empty()) {
+    // Kernels are most of the IR, and SPIRV-Tools checks each in the end.
+    PassManager rest(module.getContext());
+    rest.enableVerifier(false);
+    buildFromFusionsPipeline(rest, lowering);
+    return failure(failed(passes.run(module)) || failed(rest.run(module)));
+  }
+  buildFromFusionsPipeline(passes, lowering);
   return runAndDump(passes, module, options.dumpDir,
                     std::to_string(index) + "-" + target.name);
 }
@@ -160,8 +205,17 @@ llvm::Expected<std::vector<uint8_t>> Program::compile(CompileOptions options) {
     options.targets.push_back({"portable", "portable"});
 
   FailureOr<std::vector<uint8_t>> bytes;
+  SetVector<std::string, std::vector<std::string>, llvm::StringSet<>> texts;
   if (llvm::Error error = diagnose([&]() -> LogicalResult {
+        Workers workers(*module);
         SmallVector<OwningOpRef<ModuleOp>> clones;
+        std::vector<Diagnostic> remarks;
+        ScopedDiagnosticHandler keepRemarks(&context, [&](Diagnostic &said) {
+          if (said.getSeverity() != DiagnosticSeverity::Remark)
+            return failure();
+          remarks.push_back(std::move(said));
+          return success();
+        });
         SmallVector<LoweredProgram> lowered;
         for (auto [index, target] : llvm::enumerate(options.targets)) {
           ModuleOp clone = *clones.emplace_back(module->clone());
@@ -169,10 +223,15 @@ llvm::Expected<std::vector<uint8_t>> Program::compile(CompileOptions options) {
             return failure();
           lowered.push_back({target.name, clone});
         }
+        // Targets mostly agree, so each remark is made once.
+        for (Diagnostic &remark : remarks)
+          texts.insert(describe(remark, sources));
         bytes = writeModule(lowered);
         return bytes;
       }))
     return error;
+  if (options.takeRemark)
+    llvm::for_each(texts, options.takeRemark);
   return std::move(*bytes);
 }
 

@@ -16,7 +16,9 @@
 #include "mlir/Conversion/GPUToSPIRV/GPUToSPIRV.h"
 #include "mlir/Conversion/MathToSPIRV/MathToSPIRV.h"
 #include "mlir/Conversion/SCFToSPIRV/SCFToSPIRV.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/Dialect/SPIRV/Transforms/SPIRVConversion.h"
 #include "mlir/IR/Threading.h"
@@ -85,6 +87,35 @@ static spirv::TargetEnvAttr getEnvironment(MLIRContext *context,
       static_cast<int>(std::max<int64_t>(needs.subgroupSize, 1)), std::nullopt,
       std::nullopt, ArrayAttr(), ArrayAttr());
   return spirv::TargetEnvAttr::get(triple, limits, spirv::ClientAPI::Vulkan);
+}
+
+template <typename From, typename To>
+static bool convertIf(Operation *op) {
+  if (!isa<From>(op))
+    return false;
+  OpBuilder builder(op);
+  op->replaceAllUsesWith(To::create(builder, op->getLoc(), op->getResultTypes(),
+                                    op->getOperands()));
+  op->erase();
+  return true;
+}
+
+/// Most of a kernel is a few ops that each become one instruction. Converting
+/// them here takes a fraction of the time that the driver would.
+static void convertPlainArithmetic(spirv::FuncOp function) {
+  function.walk([](Operation *op) {
+    if (op->getNumResults() != 1)
+      return;
+    Type type = op->getResult(0).getType();
+    if (type.isF32() || type.isInteger(32))
+      (void)(convertIf<math::FmaOp, spirv::GLFmaOp>(op) ||
+             convertIf<arith::AddFOp, spirv::FAddOp>(op) ||
+             convertIf<arith::MulFOp, spirv::FMulOp>(op) ||
+             convertIf<arith::SubFOp, spirv::FSubOp>(op) ||
+             convertIf<arith::AddIOp, spirv::IAddOp>(op) ||
+             convertIf<arith::MulIOp, spirv::IMulOp>(op) ||
+             convertIf<arith::SelectOp, spirv::SelectOp>(op));
+  });
 }
 
 static LogicalResult applyUpstreamPatterns(spirv::FuncOp function,
@@ -170,6 +201,7 @@ static LogicalResult convert(gpu::GPUModuleOp source, spirv::ModuleOp module,
   spirv::TargetEnvAttr environment = getEnvironment(module.getContext(), needs);
   module.setVceTripleAttr(environment.getTripleAttr());
   module->setAttr(spirv::getTargetEnvAttrName(), environment);
+  convertPlainArithmetic(function);
   if (failed(applyUpstreamPatterns(function, environment)))
     return failure();
   module->removeAttr(spirv::getTargetEnvAttrName());

@@ -56,8 +56,8 @@ Expected<TargetInfo> TargetInfo::fromJson(StringRef text) {
 
   target.maxWorkgroupSize =
       std::min({target.maxWorkgroupSize, sizes[0], int64_t{1024}});
-  // As many addresses as fit in the push constants of every device.
-  target.maxStorageBuffers = std::min<int64_t>(target.maxStorageBuffers, 16);
+  // Past this, a longer kernel costs more than the launches that it saves.
+  target.maxStorageBuffers = std::min<int64_t>(target.maxStorageBuffers, 128);
   target.maxWorkgroupCountX = std::min<int64_t>(counts[0], INT32_MAX);
   if (target.maxWorkgroupSize < portable.maxWorkgroupSize ||
       target.maxWorkgroupCountX < portable.maxWorkgroupCountX ||

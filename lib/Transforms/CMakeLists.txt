@@ -1,3 +1,3 @@
-tuff_add_part(TuffTransforms BindExtents.cpp CheckLowerable.cpp Decompose.cpp FormFusions.cpp
-  Inline.cpp
+tuff_add_part(TuffTransforms BindExtents.cpp CheckLowerable.cpp Decompose.cpp
+  Empty.cpp FormFusions.cpp Inline.cpp
   GENERATED TuffPassesGen USES TuffDialect TuffKernel)

@@ -26,6 +26,10 @@ static cl::list<std::string>
 static cl::opt<std::string>
     dumpDir("dump-dir", cl::cat(getToolCategory()), cl::value_desc("DIR"),
             cl::desc("Write the IR after each pass into this folder"));
+static cl::opt<bool> noFuse("no-fuse", cl::cat(getToolCategory()),
+                            cl::desc("Give each op kernels of its own"));
+static cl::opt<bool> remarks("remarks", cl::cat(getToolCategory()),
+                             cl::desc("Say why ops do not share a kernel"));
 static cl::list<std::string>
     gradFlags("grad", cl::cat(getToolCategory()),
               cl::value_desc("FUNCTION[:ARG,...]"),
@@ -44,7 +48,9 @@ bool hasDerivativeFlags() {
 
 bool hasTargetFlag() { return !targetFlags.empty(); }
 
-bool hasCompilerFlags() { return hasTargetFlag() || !dumpDir.empty(); }
+bool hasCompilerFlags() {
+  return hasTargetFlag() || !dumpDir.empty() || noFuse || remarks;
+}
 
 void check(tuff_compiler_error *error) {
   if (!error)
@@ -120,6 +126,11 @@ Bytes Program::compile(ArrayRef<std::string> defaultTargets,
   }
   if (!dumpDir.empty())
     check(tuff_compile_options_set_dump_dir(options, dumpDir.c_str()));
+  check(tuff_compile_options_set_fuse(options, !noFuse));
+  if (remarks)
+    check(tuff_compile_options_set_remark_handler(
+        options, [](const char *text, void *) { errs() << text << "\n"; },
+        nullptr));
 
   tuff_bytes *module = nullptr;
   check(tuff_program_compile(get(), options, &module));

@@ -223,7 +223,7 @@ void runModule(MemoryBufferRef file, const Files &files) {
   };
   refuseIf(checkFlag, "--check");
   refuseIf(isDeviceReference(), "the reference interpreter");
-  refuseIf(hasCompilerFlags(), "--target or --dump-dir");
+  refuseIf(hasCompilerFlags(), "--target, --dump-dir, --no-fuse or --remarks");
   runOnDevice(openDevice(), file, nullptr, files);
 }
 

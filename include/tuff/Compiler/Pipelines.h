@@ -8,7 +8,7 @@
 #ifndef TUFF_COMPILER_PIPELINES_H
 #define TUFF_COMPILER_PIPELINES_H
 
-#include "llvm/ADT/StringRef.h"
+#include <string>
 
 namespace mlir {
 class DialectRegistry;
@@ -22,11 +22,20 @@ void registerDialects(mlir::DialectRegistry &registry);
 /// Makes every pass and pipeline known to the command line.
 void registerPasses();
 
-/// `target` is whatever TargetInfo::fromOption() takes.
-void buildToGpuPipeline(mlir::OpPassManager &passes, llvm::StringRef target);
+struct LoweringOptions {
+  /// Whatever TargetInfo::fromOption() takes.
+  std::string target;
+  /// Whether ops may share kernels, and whether to say why some do not.
+  bool fuse = true, remarks = false;
+};
 
-/// Leaves a module that writeModule() accepts.
-void buildToSpirvPipeline(mlir::OpPassManager &passes, llvm::StringRef target);
+/// Leaves fusions that each have a schedule.
+void buildToFusionsPipeline(mlir::OpPassManager &passes,
+                            const LoweringOptions &options);
+
+/// Goes on from there to a module that writeModule() accepts.
+void buildFromFusionsPipeline(mlir::OpPassManager &passes,
+                              const LoweringOptions &options);
 
 } // namespace tuff
 

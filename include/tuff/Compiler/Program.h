@@ -17,6 +17,7 @@
 #include "llvm/Support/Error.h"
 #include "llvm/Support/SourceMgr.h"
 
+#include <functional>
 #include <mutex>
 
 namespace tuff {
@@ -32,6 +33,9 @@ struct CompileOptions {
   std::vector<Target> targets;
   /// If not empty, where the IR goes after each pass.
   std::string dumpDir;
+  bool fuse = true;
+  /// If set, takes each remark on why two ops do not share a kernel.
+  std::function<void(const std::string &)> takeRemark;
 };
 
 /// An argument that is still in the caller's memory.

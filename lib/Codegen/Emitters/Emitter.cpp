@@ -36,6 +36,7 @@ static constexpr ScheduleKind kSchedules[] = {
     {"phases", createPhasesEmitter},
     {"tiled", createTiledProductEmitter},
     {"transpose", createTransposeEmitter},
+    {"batch", createBatchEmitter},
     {"ctc", createCtcEmitter, isCtcRecursion},
     {"scan", createScanEmitter, isScan},
     {"sort", createSortEmitter, isSort},
@@ -67,8 +68,10 @@ Operation *tuff::getAnchor(kernel::FusionOp fusion) {
 static StringRef chooseSchedule(kernel::FusionOp fusion,
                                 const TargetInfo &target, Cases &cases) {
   Operation *anchor = getAnchor(fusion);
+  if (!anchor && findTransposedAxis(fusion))
+    return "transpose";
   if (!anchor)
-    return findTransposedAxis(fusion) ? "transpose" : "loop";
+    return isBatch(fusion) ? "batch" : "loop";
   if (const ScheduleKind *claimant = findClaimant(anchor))
     return claimant->name;
   if (auto conv = dyn_cast<ConvTransposeOpInterface>(anchor))

@@ -30,7 +30,8 @@ using EmitterFactory = std::unique_ptr<Emitter>(kernel::FusionOp,
 EmitterFactory createLoopEmitter, createRowEmitter, createColumnEmitter,
     createDirectEmitter, createCol2ImEmitter, createPhasesEmitter;
 
-EmitterFactory createTiledProductEmitter, createTransposeEmitter;
+EmitterFactory createTiledProductEmitter, createTransposeEmitter,
+    createBatchEmitter;
 EmitterFactory createCtcEmitter;
 bool isCtcRecursion(mlir::Operation *op);
 

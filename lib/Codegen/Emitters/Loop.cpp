@@ -42,7 +42,8 @@ LaunchSize LoopTiling::getLaunchSize() const {
 
 void LoopTiling::forEachTile(
     KernelBuilder &builder,
-    function_ref<void(ArrayRef<Index>, ArrayRef<Guard>)> body) const {
+    function_ref<void(ArrayRef<Index>, ArrayRef<Guard>)> body,
+    const Extent &firstWorkgroup) const {
   Extents counts = getThreadShape(*this);
   bool isRun = tile.size() == 1;
   Extents space = isRun ? Extents{getVolume(shape)} : shape;
@@ -69,7 +70,8 @@ void LoopTiling::forEachTile(
 
   // A last, short run gets code of its own, so that the others need no guards.
   IndexExpr thread =
-      builder.getWorkgroupId() * workgroupSize + builder.getThreadId();
+      (builder.getWorkgroupId() - firstWorkgroup) * workgroupSize +
+      builder.getThreadId();
   Extent total = getVolume(counts);
   Extent regular = isRun ? floorDiv(space[0], tile[0]) : total;
   builder.whenInRange(thread, 0, regular - 1, emitTile);

@@ -21,11 +21,12 @@ struct LoopTiling {
   LaunchSize getLaunchSize() const;
 
   /// Calls `body` with the indices of this thread's tile, and with whether
-  /// each lies inside the shape.
+  /// each lies inside the shape. Workgroups before the first have no tiles.
   void forEachTile(
       KernelBuilder &builder,
       llvm::function_ref<void(llvm::ArrayRef<Index>, llvm::ArrayRef<Guard>)>
-          body) const;
+          body,
+      const Extent &firstWorkgroup = 0) const;
 
   /// Emits the fusion as one launch. With a `fold`, that stands in for the
   /// anchor's own.
@@ -54,6 +55,9 @@ int64_t getElementwiseWidth(kernel::FusionOp fusion);
 /// The axis of an elementwise fusion's result along which a large input is
 /// contiguous, if that is not the innermost.
 std::optional<size_t> findTransposedAxis(kernel::FusionOp fusion);
+
+/// Whether an elementwise fusion is several that have little in common.
+bool isBatch(kernel::FusionOp fusion);
 
 /// The tile that suits a fold over windows, for the results of `fusion`.
 Shape getWindowTile(kernel::FusionOp fusion, const Fold &fold,

@@ -7,27 +7,12 @@
 #include "Emitters/Reduce.h"
 
 #include "Emitters/MergeThreads.h"
+#include "Emitters/Stages.h"
 #include "Views.h"
 
 using namespace mlir;
 using namespace tuff;
 using llvm::divideCeilSigned;
-
-namespace {
-struct SharedFold {
-  Operation *op;
-  std::unique_ptr<Fold> owner;
-  const SplittableFold &get() const { return *owner->asSplittable(); }
-};
-} // namespace
-
-static SmallVector<SharedFold> getFolds(kernel::FusionOp fusion) {
-  SmallVector<SharedFold> folds;
-  for (Operation &op : fusion.getBody().front())
-    if (std::unique_ptr<Fold> fold = Fold::get(&op))
-      folds.push_back({&op, std::move(fold)});
-  return folds;
-}
 
 /// Forks the schedule by the number of steps, where that is dynamic. A kernel
 /// that `rereads` holds a row in registers, and idles where it is shorter.
@@ -149,7 +134,8 @@ public:
             {layout.workgroupSize,
              ceilDiv(size.results, getResultsPerWorkgroup(layout)) * parts,
              getTeam(layout).usesSubgroups(layout.workgroupSize, site.target)}),
-        e(launch.elemental), merger(e), size(size), layout(layout) {
+        fusion(site.fusion), e(launch.elemental), merger(e), size(size),
+        layout(layout) {
     KernelBuilder &builder = launch.builder;
     int64_t teams = layout.workgroupSize / layout.team;
     Extent blocks = floorDiv(builder.getShape().workgroupCount, parts);
@@ -167,19 +153,33 @@ public:
       results.push_back(min(wanted, max(count, 1) - 1) * width + lane);
   }
 
-  /// Takes this workgroup's share of the steps.
-  SmallVector<Scalars> run(const SharedFold &fold) {
-    SmallVector<Index> indices = getIndices(fold.op->getResult(0));
-    SmallVector<Scalars> states = start(fold);
+  /// Takes this workgroup's share of the steps, and returns each fold's states.
+  SmallVector<SmallVector<Scalars>> run(const Stage &stage,
+                                        const SharedFold &anchor) {
+    SmallVector<Scalars> states;
+    for (const SharedFold &fold : stage.folds)
+      states.append(start(fold));
+    auto getStates = [&](size_t fold) {
+      return MutableArrayRef(states).slice(fold * results.size(),
+                                           results.size());
+    };
+    Scalars roots, buffers;
+    for (size_t number : stage.results) {
+      roots.push_back(fusion.getRoots()[number]);
+      buffers.push_back(addResult(number));
+    }
     forEachPass(states, [&](ArrayRef<IndexExpr> steps) {
-      for (IndexExpr step : steps)
-        for (auto [index, state] : llvm::zip_equal(indices, states))
-          state = fold.get().step(e, state, index,
-                                  unflatten(step, fold.owner->extents),
-                                  Guard::below(step, size.steps));
+      for (auto [number, fold] : llvm::enumerate(stage.folds))
+        takeSteps(fold, getStates(number), steps);
+      if (!roots.empty())
+        writeSteps(anchor, roots, buffers, steps);
     });
-    merger.merge(fold.get(), states, getTeam(layout));
-    return states;
+    SmallVector<SmallVector<Scalars>> merged;
+    for (auto [number, fold] : llvm::enumerate(stage.folds)) {
+      merger.merge(fold.get(), getStates(number), getTeam(layout));
+      merged.emplace_back(getStates(number));
+    }
+    return merged;
   }
 
   /// Leaves `states` in scratch, one tensor for each of their scalars.
@@ -226,35 +226,58 @@ public:
                fold.get().finish(e, state, index));
   }
 
-  void writeResults(kernel::FusionOp fusion, const SharedFold &anchor) {
-    for (auto [root, buffer] :
-         llvm::zip_equal(fusion.getRoots(), launch.addFusionResults())) {
-      if (getVolume(root) == size.results) {
-        Guard isWriter =
-            isNeeded & Guard::below(member, 1) & Guard::below(part, 1);
-        launch.writeRoot(root, buffer, getIndices(root),
+  /// Writes the results that have an element for each of the folds'.
+  void writeFolded() {
+    Guard isWriter = isNeeded & Guard::below(member, 1) & Guard::below(part, 1);
+    for (auto [number, root] : llvm::enumerate(fusion.getRoots()))
+      if (getVolume(root) == size.results)
+        launch.writeRoot(root, addResult(number), getIndices(root),
                          SmallVector<Guard>(results.size(), isWriter),
                          /*isOwner=*/false);
-        continue;
-      }
-      forEachPass({}, [&](ArrayRef<IndexExpr> steps) {
-        SmallVector<Index> indices;
-        SmallVector<Guard> guards;
-        for (IndexExpr step : steps) {
-          for (const Index &result : getIndices(anchor.op->getResult(0))) {
-            indices.push_back(anchor.get().locate(
-                result, unflatten(step, anchor.owner->extents)));
-            guards.push_back(isNeeded & Guard::below(step, size.steps));
-          }
-        }
-        launch.writeRoot(root, buffer, indices, guards);
-      });
-    }
   }
 
-  Launch launch;
+  /// Ends the launch. Notes the fusion's results in `written`, and returns the
+  /// partial states.
+  FailureOr<Scalars> close(MutableArrayRef<Value> written) {
+    FailureOr<Scalars> tensors = launch.finish();
+    if (failed(tensors))
+      return failure();
+    for (auto [number, tensor] : llvm::zip_first(resultNumbers, *tensors))
+      written[number] = tensor;
+    return Scalars(ArrayRef(*tensors).drop_front(resultNumbers.size()));
+  }
 
 private:
+  Value addResult(size_t number) {
+    resultNumbers.push_back(number);
+    return launch.access.addResult(
+        cast<ShapedType>(fusion.getResult(number).getType()));
+  }
+
+  void takeSteps(const SharedFold &fold, MutableArrayRef<Scalars> states,
+                 ArrayRef<IndexExpr> steps) {
+    SmallVector<Index> indices = getIndices(fold.op->getResult(0));
+    for (IndexExpr step : steps)
+      for (auto [index, state] : llvm::zip_equal(indices, states))
+        state = fold.get().step(e, state, index,
+                                unflatten(step, fold.owner->extents),
+                                Guard::below(step, size.steps));
+  }
+
+  void writeSteps(const SharedFold &anchor, ArrayRef<Value> roots,
+                  ArrayRef<Value> buffers, ArrayRef<IndexExpr> steps) {
+    SmallVector<Index> indices;
+    SmallVector<Guard> guards;
+    for (IndexExpr step : steps) {
+      for (const Index &result : getIndices(anchor.op->getResult(0))) {
+        indices.push_back(anchor.get().locate(
+            result, unflatten(step, anchor.owner->extents)));
+        guards.push_back(isNeeded & Guard::below(step, size.steps));
+      }
+    }
+    launch.writeRoots(roots, buffers, indices, guards);
+  }
+
   static Team getTeam(const ReductionLayout &layout) {
     return {layout.team, layout.isRow ? 1 : layout.workgroupSize / layout.team};
   }
@@ -310,6 +333,8 @@ private:
     });
   }
 
+  Launch launch;
+  kernel::FusionOp fusion;
   Elemental &e;
   ThreadMerger merger;
   const ReductionSize &size;
@@ -319,6 +344,8 @@ private:
   /// This thread's result elements, in row-major order.
   SmallVector<IndexExpr> results;
   Guard isNeeded;
+  /// Which of the fusion's results the launch's first results are.
+  SmallVector<size_t> resultNumbers;
 };
 
 struct ReductionEmitter final : Emitter {
@@ -326,34 +353,43 @@ struct ReductionEmitter final : Emitter {
       : size(size), layout(layout) {}
 
   FailureOr<Scalars> emit(const LaunchSite &site) const override {
-    kernel::FusionOp fusion = site.fusion;
-    SmallVector<SharedFold> folds = getFolds(fusion);
-    SmallVector<Scalars> partials;
+    SmallVector<Stage> stages = getStages(site.fusion);
+    const SharedFold &anchor = stages.front().folds.front();
+    Scalars written(site.fusion->getNumResults());
+    SmallVector<std::pair<const SharedFold *, Scalars>> partials;
     auto resume = [&](ReductionKernel &kernel) {
-      for (auto [fold, tensors] : llvm::zip(folds, partials))
-        kernel.finish(fold, kernel.readPartials(fold, tensors));
+      for (const auto &[fold, tensors] : partials)
+        kernel.finish(*fold, kernel.readPartials(*fold, tensors));
     };
 
-    while (layout.split > 1 && partials.size() < folds.size()) {
+    ArrayRef<Stage> left = stages;
+    for (; layout.split > 1 && left.size() > 1; left = left.drop_front()) {
       ReductionKernel kernel(site, size, layout, "partial", layout.split);
       resume(kernel);
-      kernel.writePartials(kernel.run(folds[partials.size()]));
-      FailureOr<Scalars> tensors = kernel.launch.finish();
+      for (ArrayRef<Scalars> states : kernel.run(left.front(), anchor))
+        kernel.writePartials(states);
+      FailureOr<Scalars> tensors = kernel.close(written);
       if (failed(tensors))
         return failure();
-      partials.push_back(*tensors);
+      ArrayRef<Value> rest = *tensors;
+      for (const SharedFold &fold : left.front().folds) {
+        partials.emplace_back(&fold, rest.take_front(fold.owner->stateSize));
+        rest = rest.drop_front(fold.owner->stateSize);
+      }
     }
 
-    bool broadcastsBack = llvm::any_of(fusion.getRoots(), [&](Value root) {
-      return getVolume(root) != size.results;
-    });
+    bool broadcastsBack = !stages.back().results.empty();
     ReductionKernel kernel(site, size, layout, layout.isRow ? "row" : "column",
                            broadcastsBack ? layout.split : 1);
     resume(kernel);
-    for (const SharedFold &fold : ArrayRef(folds).drop_front(partials.size()))
-      kernel.finish(fold, kernel.run(fold));
-    kernel.writeResults(fusion, folds.front());
-    return kernel.launch.finish();
+    for (const Stage &stage : left.drop_back(!broadcastsBack))
+      for (auto [fold, states] :
+           llvm::zip_equal(stage.folds, kernel.run(stage, anchor)))
+        kernel.finish(fold, states);
+    kernel.writeFolded();
+    if (failed(kernel.close(written)))
+      return failure();
+    return written;
   }
 
   ReductionSize size;

@@ -24,10 +24,16 @@ static std::optional<size_t> findLastAxis(ArrayRef<Extent> shape) {
 }
 
 std::optional<size_t> tuff::findTransposedAxis(kernel::FusionOp fusion) {
-  Value root = fusion.getRoots().front();
-  if (getAnchor(fusion) || fusion.getNumResults() != 1)
+  Extents shape = getExtents(fusion.getResult(0));
+  if (getAnchor(fusion) ||
+      !llvm::all_of(fusion.getResults(),
+                    [&](Value result) { return getExtents(result) == shape; }))
     return std::nullopt;
-  return findContiguousAxis(root, findLastAxis(getExtents(root)));
+  for (Value root : fusion.getRoots())
+    if (std::optional<size_t> axis =
+            findContiguousAxis(root, findLastAxis(shape)))
+      return axis;
+  return std::nullopt;
 }
 
 std::unique_ptr<Emitter> tuff::createTransposeEmitter(kernel::FusionOp fusion,

@@ -1,0 +1,35 @@
+//===- Stages.h - The passes that a reduction makes over its operands -----===//
+//
+// Folds that do not wait for each other share a pass. So does a result of the
+// operands' size, as soon as the folds before it are known.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TUFF_LIB_CODEGEN_EMITTERS_STAGES_H
+#define TUFF_LIB_CODEGEN_EMITTERS_STAGES_H
+
+#include "Folds/Fold.h"
+
+namespace tuff {
+
+struct SharedFold {
+  const SplittableFold &get() const { return *owner->asSplittable(); }
+
+  mlir::Operation *op;
+  std::shared_ptr<Fold> owner;
+};
+
+struct Stage {
+  llvm::SmallVector<SharedFold, 2> folds;
+  /// The numbers of the fusion's results that it writes.
+  llvm::SmallVector<size_t> results;
+};
+
+llvm::SmallVector<SharedFold> getFolds(kernel::FusionOp fusion);
+
+/// All have folds but the last. No stage writes results of the folds' size.
+llvm::SmallVector<Stage> getStages(kernel::FusionOp fusion);
+
+} // namespace tuff
+
+#endif // TUFF_LIB_CODEGEN_EMITTERS_STAGES_H

@@ -1,0 +1,201 @@
+//===- Assess.cpp - Whether one kernel can run a group, and how fast ------===//
+//
+// Goes forward from the anchors for the shapes that a schedule allows, then
+// backward from the results for the time.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Fusion/Assess.h"
+
+#include "Folds/Fold.h"
+#include "Fusion/Cost.h"
+
+#include "tuff/Dialect/Ops/Activation.h"
+#include "tuff/Dialect/Ops/Shape.h"
+
+using namespace mlir;
+using namespace tuff;
+using namespace tuff::fusion;
+
+/// Each reduction holds a state, and waits for its team.
+static constexpr int64_t kMaxReductions = 8;
+static constexpr size_t kMaxBatchOps = 1024;
+
+static constexpr StringLiteral kMisplaced =
+    "a result of the reduction, pooling or product would be needed by other "
+    "threads than the one that has it";
+
+Extents fusion::getKeptExtents(Operation *reduction) {
+  Extents extents = getExtents(reduction->getOperand(0));
+  for (int64_t axis :
+       getReductionAxes(reduction).value_or(SmallVector<int64_t>()))
+    extents[axis] = 1;
+  return extents;
+}
+
+/// Whether broadcasting treats the two alike.
+static bool isSameButForRank(ArrayRef<Extent> a, ArrayRef<Extent> b) {
+  auto isOne = [](const Extent &extent) { return extent == 1; };
+  return a.drop_while(isOne) == b.drop_while(isOne);
+}
+
+namespace {
+class Assessor {
+public:
+  Assessor(const Graph &graph, const Group &group, bool isBatch)
+      : graph(graph), group(group), model(graph.target), isBatch(isBatch) {}
+
+  Assessment run() {
+    if (checkNodes() && checkResults())
+      estimate();
+    return std::move(assessment);
+  }
+
+private:
+  bool refuse(const Twine &reason) {
+    assessment.refusal = reason.str();
+    return false;
+  }
+
+  bool addAnchor(NodeId id) {
+    const Node &node = graph.nodes[id];
+    scratch += node.scratch;
+    if (!anchor) {
+      assessment.anchor = id;
+      anchor = &node;
+      return true;
+    }
+    if (node.kind != Kind::Reduction || anchor->kind != Kind::Reduction)
+      return refuse("each has a reduction, pooling, product, scan, sort or "
+                    "scatter, and only reductions can share a kernel");
+    if (getExtents(node.op->getOperand(0)) !=
+            getExtents(anchor->op->getOperand(0)) ||
+        getKeptExtents(node.op) != getKeptExtents(anchor->op))
+      return refuse("their reductions run over different axes");
+    return ++reductions <= kMaxReductions ||
+           refuse("the kernel would have too many reductions");
+  }
+
+  /// Whether `node` reads `number`, which depends on an anchor, in place.
+  bool isInPlace(const Node &node, size_t number) const {
+    if (node.kind == Kind::Reduction || isa<ReshapeOp>(node.op))
+      return true;
+    if (node.kind != Kind::Pointwise && !isa<ExpandOp>(node.op))
+      return false;
+    const Tensor &operand = graph.tensors[node.operands[number]],
+                 &result = graph.getResult(node);
+    // Its slopes follow axis 1, so prelu cannot be given another shape.
+    if (isa<PreluOp>(node.op))
+      return number == 0 && getExtents(result.value) ==
+                                getExtents(anchor->kind == Kind::Reduction
+                                               ? anchor->op->getOperand(0)
+                                               : anchor->op->getResult(0));
+    if (operand.volume == result.volume)
+      return true;
+    return anchor->kind == Kind::Reduction &&
+           getExtents(result.value) == getExtents(anchor->op->getOperand(0)) &&
+           isSameButForRank(getExtents(operand.value),
+                            getKeptExtents(anchor->op));
+  }
+
+  bool checkNodes() {
+    if (group.nodes.size() > (isBatch ? kMaxBatchOps : 2 * kMaxOps))
+      return refuse("the kernel would be too long");
+    for (NodeId id : group.nodes) {
+      const Node &node = graph.nodes[id];
+      if (node.isAnchor() && !addAnchor(id))
+        return false;
+      if (node.isChecked && checker && checker != node.origin)
+        return refuse("both check indices, and a failure must name one op");
+      if (node.isChecked)
+        checker = node.origin;
+      bool depends = node.isAnchor();
+      for (auto [number, operand] : llvm::enumerate(node.operands)) {
+        if (!assessment.dependents.contains(operand))
+          continue;
+        if (anchor->kind == Kind::Claimed)
+          return refuse("a scan, sort or scatter takes no epilogue");
+        if (!isInPlace(node, number))
+          return refuse(kMisplaced);
+        depends = true;
+      }
+      if (depends)
+        assessment.dependents.insert_range(node.results);
+    }
+    return true;
+  }
+
+  bool checkResults() {
+    const Tensor &first = graph.tensors[group.results.front()];
+    for (TensorId id : group.results) {
+      const Extent &volume = graph.tensors[id].volume;
+      bool fits = assessment.dependents.contains(id);
+      if (!anchor)
+        fits = isBatch ? volume.isStatic() : volume == first.volume;
+      else if (anchor->kind == Kind::Reduction)
+        fits = volume == graph.getResult(*anchor).volume ||
+               volume == graph.tensors[anchor->operands[0]].volume;
+      if (!fits)
+        return refuse("a value must be stored too, and the kernel's threads "
+                      "do not go over its elements");
+    }
+    return true;
+  }
+
+  bool estimate() {
+    llvm::SmallDenseMap<TensorId, Access, 16> accesses;
+    double moving = 0, computing = 0, stalling = 0;
+    int64_t buffers =
+        std::ssize(group.results) + scratch + (checker != nullptr);
+    bool hasHugeTensor = false;
+    for (TensorId id : group.results) {
+      accesses[id] = Access::whole(graph.tensors[id]);
+      moving += model.getMoveTime(graph.tensors[id].getBytes());
+      hasHugeTensor |= graph.tensors[id].isHuge;
+    }
+    for (NodeId id : llvm::reverse(group.nodes)) {
+      const Node &node = graph.nodes[id];
+      Access access = accesses.lookup(node.results.front());
+      if (StringRef reason = checkAccess(node, access);
+          !node.isAnchor() && !reason.empty())
+        return refuse(reason);
+      (access.reader == Kind::Product ? stalling : computing) +=
+          model.getComputeTime(node.cost, access);
+      for (auto [number, operand] : llvm::enumerate(node.operands))
+        accesses[operand].add(getOperandAccess(graph, node, number, access));
+    }
+    Extents shape = getExtents(graph.tensors[group.results.front()].value);
+    bool isRigid = anchor || llvm::any_of(group.results, [&](TensorId id) {
+                     return getExtents(graph.tensors[id].value) != shape;
+                   });
+    for (TensorId id : graph.getInputs(group)) {
+      const Tensor &input = graph.tensors[id];
+      moving += model.getReadTime(input, accesses[id], isRigid);
+      buffers += input.needsBuffer;
+      hasHugeTensor |= input.isHuge;
+      assessment.isStrided |= accesses[id].isStrided;
+    }
+    if (int64_t limit = model.getBufferLimit(hasHugeTensor);
+        buffers > limit && group.nodes.size() > 1)
+      refuse("the kernel would bind " + Twine(buffers) +
+             " buffers, and target '" + graph.target.name + "' allows it " +
+             Twine(limit));
+    assessment.time = kLaunchTime + std::max(moving, computing) + stalling;
+    return assessment.refusal.empty();
+  }
+
+  const Graph &graph;
+  const Group &group;
+  CostModel model;
+  bool isBatch;
+  Assessment assessment;
+  const Node *anchor = nullptr;
+  const Origin *checker = nullptr;
+  int64_t reductions = 1, scratch = 0;
+};
+} // namespace
+
+Assessment fusion::assess(const Graph &graph, const Group &group,
+                          bool isBatch) {
+  return Assessor(graph, group, isBatch).run();
+}
