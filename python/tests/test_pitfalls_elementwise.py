@@ -136,6 +136,18 @@ def test_halves_round_to_even(dtype):
     check(ops.round(x), [-2, -0.0, 0, 2, 2, 4, 0, 8388609])
 
 
+def test_quotients_round_correctly_at_both_ends_of_the_range(dtype):
+    info, rng = np.finfo(dtype), np.random.default_rng(0)
+    quotients = np.concatenate(
+        [info.max * rng.uniform(0.99, 1, 400), info.tiny * 2 ** rng.uniform(1, 30, 400)]
+    )
+    divisors = np.concatenate(
+        [2 ** rng.uniform(-120, 0, 400), 2 ** rng.uniform(0, 120, 400)]
+    )
+    a, b = (quotients * divisors).astype(dtype), divisors.astype(dtype)
+    check(ops.div(a, b), a / b)
+
+
 def test_whole_results_are_exact(dtype):
     a, b = (x.ravel().astype(dtype) for x in np.mgrid[1:200, 1:200])
     check(ops.div(a * b, b), a)

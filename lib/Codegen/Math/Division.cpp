@@ -35,15 +35,19 @@ Real divide(Real a, Real b) {
   a = a * factor;
   b = b * factor;
 
-  // The residual underflows for tiny numbers, and means nothing at infinity.
+  // Near either end of the range the residual would overflow or underflow, so
+  // the dividend moves inward by a power of two, and the quotient back.
+  int residualBits = 3 * a.getPrecision() / 2;
+  double lift = std::ldexp(1, residualBits + 4);
+  Truth isBig = 1 < abs(a);
+  a = a * select(isBig, 0.25, a.like(lift));
+
+  // What is still out of that range ends as 0, a subnormal, infinity or NaN.
   Real quotient = a * (1 / b);
-  double least = std::ldexp(1, 3 * a.getPrecision() / 2 - top);
-  double most = std::ldexp(1.99, top);
-  Truth isModerate = least < abs(a);
-  isModerate = isModerate & (abs(a) < most);
-  isModerate = isModerate & (least < abs(quotient));
-  isModerate = isModerate & (abs(quotient) < most);
-  return select(isModerate, divideModerate(a, b), quotient);
+  Truth isModerate = std::ldexp(1, residualBits - top) < abs(quotient);
+  isModerate = isModerate & (abs(quotient) < std::ldexp(1, top));
+  return select(isModerate, divideModerate(a, b), quotient) *
+         select(isBig, 4, a.like(1 / lift));
 }
 
 Real fmod(Real a, Real b) {

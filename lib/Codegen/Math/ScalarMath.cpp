@@ -94,6 +94,9 @@ Value ScalarMath::minimum(Value a, Value b, Type element) const {
   if (!a.getType().isFloat())
     return builder.apply(ScalarOp::Select, less(b, a, element), b, a);
   Real x(*this, a), y(*this, b);
+  if (!preservesSpecials)
+    return keepNan(x, select({*this, beats((-y).value, (-x).value)}, y, x))
+        .value;
   Truth isLess = y < x;
   return keepNan(x, select(isLess | scalar::isNan(y), y, x)).value;
 }
