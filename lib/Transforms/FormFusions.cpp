@@ -11,6 +11,7 @@
 #include "tuff/Dialect/Control.h"
 #include "tuff/Dialect/Dialect.h"
 #include "tuff/Dialect/Interfaces.h"
+#include "tuff/Dialect/Ops/Autodiff.h"
 #include "tuff/Dialect/Ops/Shape.h"
 #include "tuff/Kernel/Ops.h"
 #include "tuff/Passes.h"
@@ -54,8 +55,8 @@ static kernel::FusionOp wrap(OpBuilder &builder, Operation *op,
       builder.getStringAttr(op->getName().stripDialect()),
       op->removeAttr(ScheduleAttr::kAttrName));
   // Decomposition would lose the mark.
-  if (Attribute mark = op->removeAttr("tuff.recomputed"))
-    fusion->setDiscardableAttr("tuff.recomputed", mark);
+  if (Attribute mark = op->removeAttr(kRecomputedAttrName))
+    fusion->setDiscardableAttr(kRecomputedAttrName, mark);
 
   OpBuilder::InsertionGuard guard(builder);
   Block *body = builder.createBlock(&fusion.getBody());

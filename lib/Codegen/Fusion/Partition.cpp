@@ -11,6 +11,8 @@
 #include "Fusion/Merge.h"
 #include "Fusion/Unwrap.h"
 
+#include "tuff/Dialect/Ops/Autodiff.h"
+
 #include <deque>
 
 using namespace mlir;
@@ -53,7 +55,7 @@ void fusion::partition(ArrayRef<Operation *> ops,
       continue;
     }
     origins.push_back({fusion.getLabelAttr(), fusion.getLoc(),
-                       fusion->hasAttr("tuff.recomputed")});
+                       fusion->hasAttr(kRecomputedAttrName)});
     unwrap(fusion, origins.back(), target, nodes);
   }
   Graph graph(std::move(nodes), target);
