@@ -53,6 +53,8 @@ void tuff::buildToFusionsPipeline(OpPassManager &passes,
   passes.addPass(createInlinePass());
   passes.addPass(createBindExtentsPass());
   passes.addPass(createAutodiffPass());
+  passes.addPass(createSimplifyPass());
+  passes.addPass(createAssignLayoutsPass());
   passes.addPass(createFormFusionsPass());
   passes.addPass(createDecomposePass());
   if (options.fuse)
@@ -78,6 +80,8 @@ void tuff::registerPasses() {
   registerInlinePass();
   registerAutodiffPass();
   registerBindExtentsPass();
+  registerSimplifyPass();
+  registerAssignLayoutsPass();
   registerFormFusionsPass();
   registerDecomposePass();
   registerFusePass();

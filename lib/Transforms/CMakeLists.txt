@@ -1,3 +1,18 @@
 tuff_add_part(TuffTransforms BindExtents.cpp CheckLowerable.cpp Decompose.cpp
   Empty.cpp FormFusions.cpp Inline.cpp
   GENERATED TuffPassesGen USES TuffDialect TuffKernel)
+
+tuff_add_part(TuffSimplify
+  Layouts/AssignLayouts.cpp
+  Layouts/Preferences.cpp
+  Layouts/Reorder.cpp
+  Simplify/ArithmeticRules.cpp
+  Simplify/FoldConstants.cpp
+  Simplify/FoldScales.cpp
+  Simplify/Match.cpp
+  Simplify/Rewrite.cpp
+  Simplify/Simplify.cpp
+  Simplify/ViewRules.cpp
+  GENERATED TuffPassesGen USES TuffDialect TuffReference)
+target_include_directories(TuffSimplify PRIVATE .)
+target_link_libraries(TuffTransforms PUBLIC TuffSimplify)

@@ -1,0 +1,65 @@
+//===- Layouts.h - Ops on values whose axes lie in another order ----------===//
+//
+// No type has a layout. A value is kept in another order by computing a
+// permuted copy in its place, and its users read that through the opposite
+// permute.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TUFF_LIB_TRANSFORMS_LAYOUTS_LAYOUTS_H
+#define TUFF_LIB_TRANSFORMS_LAYOUTS_LAYOUTS_H
+
+#include "Simplify/Match.h"
+
+namespace tuff::layouts {
+
+/// A value's axes from the outermost in memory to the innermost: the `dims` of
+/// the permute that gives what is kept.
+using Order = llvm::SmallVector<int64_t, 8>;
+
+Order getPlainOrder(int64_t rank);
+Order invert(llvm::ArrayRef<int64_t> order);
+
+/// Returns entry `order[i]` of `items` for each `i`.
+template <typename Items>
+Items arrange(const Items &items, llvm::ArrayRef<int64_t> order) {
+  Items arranged;
+  for (int64_t axis : order)
+    arranged.push_back(items[axis]);
+  return arranged;
+}
+
+/// Returns how many axes `op` works over, if it can do so in any order.
+std::optional<int64_t> getFreeRank(mlir::Operation *op);
+
+/// The operands that follow the order of an op with a free rank.
+mlir::MutableArrayRef<mlir::OpOperand> getOrderedOperands(mlir::Operation *op);
+
+/// Return the orders in which an op that works in `order` reads an operand,
+/// which may lack leading axes, and keeps its result, which may lack reduced
+/// ones.
+Order getOperandOrder(mlir::Value operand, const Order &order);
+Order getResultOrder(mlir::Operation *op, const Order &order);
+
+/// Returns the axes of each line of a softmax, scan or norm, or else none.
+Dims getLineAxes(mlir::Operation *op);
+
+/// Replaces `ops`, each of which comes after those that it uses, by ops that
+/// work in `order`. Permutes that meet are merged.
+void reorder(llvm::ArrayRef<mlir::Operation *> ops, const Order &order);
+
+/// Costs count eighths of a byte that is transposed.
+constexpr int64_t kTransposed = 8;
+
+int64_t estimateBytes(mlir::Value tensor);
+
+/// Returns the axes of `use` that its op is glad to find innermost in memory.
+/// None stands for the last that has more than one element.
+Dims getPreferredAxes(mlir::OpOperand &use);
+
+/// Returns what an op with a free rank loses by working in `order`.
+int64_t getPenalty(mlir::Operation *op, const Order &order);
+
+} // namespace tuff::layouts
+
+#endif // TUFF_LIB_TRANSFORMS_LAYOUTS_LAYOUTS_H
