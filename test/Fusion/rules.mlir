@@ -178,3 +178,20 @@ func.func @pinned_product(%x: !x, %w: !m) -> !x {
   %1 = tuff.relu %0 : !x
   return %1 : !x
 }
+
+// CHECK-LABEL: func @in_a_loop(
+// CHECK: scf.for
+// CHECK-NEXT: dispatch @matmul_add_tanh_tiled
+// CHECK-NEXT: scf.yield
+func.func @in_a_loop(%x: !x, %w: !m, %b: !w) -> !x {
+  %zero = arith.constant 0 : index
+  %one = arith.constant 1 : index
+  %end = arith.constant 100 : index
+  %y = scf.for %i = %zero to %end step %one iter_args(%h = %x) -> (!x) {
+    %0 = tuff.matmul %h, %w : (!x, !m) -> !x
+    %1 = tuff.add %0, %b : (!x, !w) -> !x
+    %2 = tuff.tanh %1 : !x
+    scf.yield %2 : !x
+  }
+  return %y : !x
+}
