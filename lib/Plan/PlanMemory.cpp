@@ -58,7 +58,8 @@ static LogicalResult checkOp(Operation *op) {
       (op->getNumOperands() == 0 ||
        !llvm::all_of(op->getOperands(), isVariant)))
     return op->emitOpError("expects results of launches that only it uses");
-  if (op->getNumRegions() > 0 && !isLoop(op) && !isBranch(op))
+  if (doesWork(op) && !isWriter(op) && !isControlOp(op) &&
+      !op->hasTrait<OpTrait::IsTerminator>())
     return op->emitOpError("cannot be planned; run --tuff-emit-kernels first");
   return success(succeeded(checkValues(op, op->getResults())) &&
                  succeeded(checkInPlace(op)));
@@ -71,7 +72,8 @@ static LogicalResult checkFunction(FunctionOpInterface function) {
   return success(
       succeeded(checkValues(function, function.getArguments())) &&
       !function.front()
-           .walk([](Operation *op) -> WalkResult { return checkOp(op); })
+           .walk<WalkOrder::PreOrder>(
+               [](Operation *op) -> WalkResult { return checkOp(op); })
            .wasInterrupted());
 }
 

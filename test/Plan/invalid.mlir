@@ -23,3 +23,11 @@ func.func @pair_out_of_range(%x: tensor<2xf32>) {
       : (tensor<2xf32>) -> tensor<2xf32>
   return
 }
+
+// -----
+
+func.func @not_yet_a_launch(%x: tensor<2xf32>) -> tensor<2xf32> {
+  // expected-error @below {{cannot be planned; run --tuff-emit-kernels first}}
+  %y = tuff.relu %x : tensor<2xf32>
+  return %y : tensor<2xf32>
+}

@@ -45,8 +45,8 @@ TEST_F(Modules, LoadFromFiles) {
                path);
   file.back() = 1;
   EXPECT_FAILS(loadBytes(file), TUFF_ERROR_DAMAGED_MODULE, "checksum");
-  file[8] = 2;
-  EXPECT_FAILS(loadBytes(file), TUFF_ERROR_NEWER_MODULE, "version 2");
+  file[8] = 3;
+  EXPECT_FAILS(loadBytes(file), TUFF_ERROR_NEWER_MODULE, "version 3");
   file[0] = 'x';
   EXPECT_FAILS(loadBytes(file), TUFF_ERROR_NOT_A_MODULE, "not a Tuff module");
   std::filesystem::remove(path);

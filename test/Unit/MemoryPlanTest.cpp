@@ -148,7 +148,7 @@ protected:
     tuff_compile_options *options = nullptr;
     require(tuff_compile_options_create(&options));
     std::shared_ptr<void> optionsOwner(options, tuff_compile_options_release);
-    (void)fuse;
+    require(tuff_compile_options_set_fuse(options, fuse));
     tuff_bytes *bytes = nullptr;
     require(tuff_program_compile(parsed, options, &bytes));
     std::shared_ptr<void> bytesOwner(bytes, tuff_bytes_release);
