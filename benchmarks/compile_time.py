@@ -2,7 +2,7 @@
 
     python benchmarks/compile_time.py [--ops 1000 10000] [--target FILE] [PROGRAM...]
 
-Times are the CPU seconds of the whole command, which runs on one thread. The exit
+Times are the CPU seconds of the whole command, summed over its threads. The exit
 status is 1 if the longest of any program breaks a bound.
 """
 
@@ -74,7 +74,7 @@ def chain(f: Function, ops: int) -> list[Value]:
 
 
 def add_layer(f: Function, x: Value, hidden: int) -> Value:
-    """A residual block of a perceptron with a layer norm: 16 ops."""
+    """A residual block of a perceptron with a layer norm: 15 ops."""
     rows, width = x[1]
     along = {"shape": (rows, 1), "clauses": "dim = [1] keepdim = true"}
     centred = f.op("sub", x, f.op("mean", x, **along))
@@ -99,8 +99,8 @@ def layers(f: Function, ops: int) -> list[Value]:
 def distinct_layers(f: Function, ops: int) -> list[Value]:
     """Layers of different widths, so that no two products share a kernel."""
     x = f.argument(128, 256)
-    while len(f.lines) < ops:
-        x = add_layer(f, x, 256 + len(f.lines))
+    for layer in range(ops // 15):
+        x = add_layer(f, x, 8192 + 4 * layer)
     return [x]
 
 

@@ -1,5 +1,5 @@
-// RUN: tuff-opt %s --tuff-to-gpu=target=%S/../Inputs/h200.json | FileCheck %s --check-prefixes=CHECK,NATIVE
-// RUN: tuff-opt %s --tuff-to-gpu | FileCheck %s --check-prefixes=CHECK,PORTABLE
+// RUN: tuff-opt %s --tuff-to-gpu="target=%S/../Inputs/h200.json fuse=false" | FileCheck %s --check-prefixes=CHECK,NATIVE
+// RUN: tuff-opt %s --tuff-to-gpu=fuse=false | FileCheck %s --check-prefixes=CHECK,PORTABLE
 
 // Reductions that broadcast back stay together, on four bindings too.
 // CHECK-LABEL: func @layer_norm

@@ -171,7 +171,7 @@ func.func @small_updates(%a: !a, %da: !a, %b: !b, %db: !b, %c: !c, %dc: !c) -> (
 
 // A pinned product keeps its schedule, and gains an epilogue.
 // CHECK-LABEL: func @pinned_product(
-// CHECK-NEXT: dispatch @matmul_relu_tiled({{.*}}) grid [4096, 1, 1]
+// CHECK-NEXT: dispatch @matmul_relu_tiled{{.*}} grid [4096, 1, 1]
 // CHECK-NEXT: return
 func.func @pinned_product(%x: !x, %w: !m) -> !x {
   %0 = tuff.matmul %x, %w {tuff.schedule = #tuff.schedule<tiled, tile = [32, 32, 8]>} : (!x, !m) -> !x

@@ -260,7 +260,8 @@ private:
       stored += model.getReadTime(tensor, access, groups[number].hasAnchor);
     }
     // At equal cost, an epilogue has less code than copies or a prologue.
-    return inlined < stored * (isAlone ? 1.001 : 0.999);
+    bool winsTie = isAlone && first.reader <= Kind::Reduction;
+    return inlined < stored * (winsTie ? 1.001 : 0.999);
   }
 
   /// Whether one user should compute `node`, although it is stored.
