@@ -57,9 +57,10 @@ public:
     return signatures;
   }
 
-  nb::bytes compile(const std::vector<std::string> &targets) const {
+  nb::bytes compile(const std::vector<std::string> &targets, bool fuse) const {
     auto options =
         create(tuff_compile_options_release, tuff_compile_options_create);
+    check(tuff_compile_options_set_fuse(options.get(), fuse));
     for (const std::string &target : targets)
       check(tuff_compile_options_add_target(options.get(), target.c_str()));
     auto bytes = create(tuff_bytes_release, tuff_program_compile, handle.get(),
@@ -125,7 +126,7 @@ void bindCompiler(nb::module_ &module) {
            nb::arg(), nb::arg(), nb::arg("infer") = false)
       .def_prop_ro("is_portable", &Program::isPortable)
       .def_prop_ro("signatures", &Program::getSignatures)
-      .def("compile", &Program::compile)
+      .def("compile", &Program::compile, nb::arg(), nb::arg("fuse") = true)
       .def("interpret", &Program::interpret);
   nb::class_<Inference>(module, "Inference")
       .def(nb::init<>())

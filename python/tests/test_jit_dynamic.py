@@ -78,7 +78,7 @@ def test_extents_that_disagree_name_their_arguments(everywhere):
         tuff.jit(lambda x, y: x + y, dynamic_axes=named)(make(2), make(3))
     apart = tuff.jit(lambda x, y: x + y, dynamic_axes={"x": 0, "y": 0})
     assert apart(make(2), make(2)).shape == (2,)
-    with pytest.raises(tuff.Error, match=rf"(?s)^{__file__}:\d+: (?=.*x_0).*y_0"):
+    with pytest.raises(tuff.Error, match=rf"^{__file__}:\d+: .* y .*(since|of) x\b"):
         apart(make(2), make(3))
 
 

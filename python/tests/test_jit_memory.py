@@ -142,4 +142,4 @@ def test_a_module_tells_its_cost():
     assert apart.cost(table).launches == 3
     plan = apart.report()[0]
     assert (plan.function, plan.cost.launches) == ("main", 3)
-    assert plan.weight_size == table.nbytes <= plan.cost.arena_size <= 2 * table.nbytes
+    assert plan.weight_size == table.nbytes

@@ -200,7 +200,7 @@ def _compile(
         targets = [device.description, "portable"]
     else:
         targets = [target or "portable"]
-    return program.compile(targets)
+    return program.compile(targets, options.fuse)
 
 
 def _read_target(target: str | None) -> str | None:

@@ -31,6 +31,7 @@ from tuff._trace import Trace, Value, get_type, write_location
 from tuff._trees import flatten, unflatten
 
 _FILE = "<traced>"
+_INPUT = re.compile(r"\b(?:input|argument) (\d+)\b(?: of 'main')?")
 _PLACE = re.compile(r"(?:at )?(.+?:\d+):\d+: (?:error: )?(.*)")
 
 
@@ -192,7 +193,7 @@ class Program:
                 inputs.append(np.array(keys))
             tensors = iter(self._get_caller().run(inputs) if self._results else ())
         except Error as error:
-            raise self.locate(error) from None
+            raise self.locate(error, name_arguments()) from None
         leaves = []
         for kind, value in self._outputs:
             if kind == "tensor":
@@ -215,11 +216,15 @@ class Program:
             caller = self._caller = self.compile()._make_caller("main", donated)
         return caller
 
-    def locate(self, error: Error) -> Error:
+    def locate(self, error: Error, names: Sequence[str] = ()) -> Error:
         """Returns the error at the line of the op that failed, or else of the call."""
         if is_located(error):
             return error
-        first = str(error).partition("\n")[0]
+
+        def name_input(match: re.Match[str]) -> str:
+            return names[int(match[1])] if int(match[1]) < len(names) else match[0]
+
+        first = _INPUT.sub(name_input, str(error).partition("\n")[0])
         match = _PLACE.fullmatch(first)
         if match and not first.startswith(_FILE):
             return mark_located(Error(f"{match[1]}: {self.title}: {match[2]}"))

@@ -12,7 +12,7 @@ from tuff._errors import locate
 from tuff._extents import are_same, is_dynamic, is_same
 from tuff._native import Error
 from tuff._shapes import infer_shape
-from tuff._tensor import Tensor
+from tuff._tensor import Tensor, is_traced
 from tuff.ops import _generated
 
 # The ops refuse to give more results than this.
@@ -25,6 +25,8 @@ def constant(value: Operand, *, device: DeviceLike = None) -> Tensor:
     Each value is a new program, so `tuff.tensor` is the way to upload data.
     """
     value = as_operand(value)
+    if isinstance(value, Tensor) and is_traced(value):
+        return value
     clauses = {"value": value}
     return apply(
         "constant", [], clauses, dtype=value.dtype, shape=value.shape, device=device
