@@ -20,6 +20,12 @@ from programs.shrink import describe, shrink
 BATCH = 10
 # The seconds that one program may take before it counts as hung.
 PATIENCE = 120
+# Lavapipe's own compiler takes most of the time, and half as much with these.
+QUICK_LAVAPIPE = {
+    "GALLIVM_PERF": "nopt",
+    "LP_NATIVE_VECTOR_WIDTH": "128",
+    "LP_NUM_THREADS": "0",
+}
 _FORK = multiprocessing.get_context("fork")
 
 
@@ -105,6 +111,8 @@ def main():
     options = _parse_options()
     torch.set_num_threads(1)
     os.environ["TUFF_CACHE_SIZE"] = "0"
+    for name, value in QUICK_LAVAPIPE.items():
+        os.environ.setdefault(name, value)
     seeds = range(options.seed, options.seed + options.count)
     if options.print:
         for seed in seeds:

@@ -1,5 +1,6 @@
 """Runs programs fused, unfused and on the reference, and compares the results."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,12 @@ class Fault:
     # "error" or "mismatch".
     kind: str
     detail: str
+
+    @property
+    def signature(self):
+        """What a smaller program must share, to count as failing in the same way."""
+        cause = re.sub(r"^\S*:\d+:\d+: |\d+|tensor<.*", "", self.detail)
+        return self.leg, self.kind, cause[:40] if self.kind == "error" else ""
 
     def __str__(self):
         return f"{self.leg}: {self.detail}"

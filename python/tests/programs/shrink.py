@@ -77,7 +77,7 @@ def _measure(function):
 
 
 def shrink(program, fault, find_fault):
-    """Returns a smaller program and its fault, which is of the same leg and kind."""
+    """Returns a smaller program and its fault, which is like `fault`."""
     legs = () if fault.leg == "reference" else (fault.leg,)
     if fault.detail.count("but unfused gives"):
         legs = ("unfused", "fused")
@@ -89,7 +89,7 @@ def shrink(program, fault, find_fault):
             ):
                 continue
             found = find_fault(smaller, legs)
-            if found and (found.leg, found.kind) == (fault.leg, fault.kind):
+            if found and found.signature == fault.signature:
                 program, fault = smaller, found
                 break
         else:
