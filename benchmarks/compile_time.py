@@ -2,8 +2,8 @@
 
     python benchmarks/compile_time.py [--ops 1000 10000] [--target FILE] [PROGRAM...]
 
-Times are the CPU seconds of the whole command, summed over its threads. The exit
-status is 1 if the longest of any program breaks a bound.
+Growth is judged by CPU time, summed over threads, which other work on the machine
+hardly changes. The exit status is 1 if any program breaks a bound.
 """
 
 import argparse
@@ -12,10 +12,11 @@ import resource
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from pathlib import Path
 
-MAX_SECONDS = 20.0
+MAX_ELAPSED_SECONDS = 20.0
 # Ten times the ops may take twelve times as long.
 MAX_GROWTH = 1.2
 
@@ -120,17 +121,19 @@ PROGRAMS: dict[str, Callable[[Function, int], list[Value]]] = {
 }
 
 
-def measure(source: Path, target: str) -> float:
+def measure(source: Path, target: str) -> tuple[float, float]:
+    """Returns the seconds of CPU time, and those that elapsed."""
+
     def spent() -> float:
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
         return usage.ru_utime + usage.ru_stime
 
-    before = spent()
+    before, start = spent(), time.monotonic()
     module = source.with_suffix(".tuff")
     subprocess.run(
         ["tuff-compile", source, "-o", module, f"--target={target}"], check=True
     )
-    return spent() - before
+    return spent() - before, time.monotonic() - start
 
 
 def main() -> int:
@@ -144,7 +147,8 @@ def main() -> int:
         parser.error(f"no program is called {', '.join(sorted(unknown))}")
 
     few, many = options.ops
-    print(f"| Program | {few} ops, s | {many} ops, s | Ratio |\n|---|---|---|---|")
+    print(f"| Program | {few} ops, CPU s | {many} ops, CPU s | Ratio | Elapsed s |")
+    print("|---|---|---|---|---|")
     passed = True
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
@@ -156,9 +160,11 @@ def main() -> int:
                 source = folder / f"{name}-{ops}.mlir"
                 source.write_text(f.text(PROGRAMS[name](f, ops)))
                 seconds.append(measure(source, options.target))
-            short, long = seconds
-            print(f"| `{name}` | {short:.2f} | {long:.2f} | {long / short:.1f} |")
-            passed &= long <= min(MAX_SECONDS, short * MAX_GROWTH * many / few)
+            (short, _), (long, elapsed) = seconds
+            figures = f"{short:.2f} | {long:.2f} | {long / short:.1f} | {elapsed:.1f}"
+            print(f"| `{name}` | {figures} |", flush=True)
+            passed &= long <= short * MAX_GROWTH * many / few
+            passed &= elapsed <= MAX_ELAPSED_SECONDS
     return 0 if passed else 1
 
 

@@ -197,4 +197,38 @@ func.func @main(%x: tensor<2x3xf32>) -> tensor<f64> {
 TEST_F(CompilerApi, HasABuildId) {
   EXPECT_THAT(tuff_compiler_build_id(), testing::MatchesRegex("[0-9a-f]{16,}"));
 }
+TEST(CompilerOptions, RemarksComeOnlyFromFusing) {
+  constexpr std::string_view source = R"mlir(
+func.func @main(%x: tensor<8xf32>) -> tensor<8xf32> {
+  %y = tuff.cumsum %x dim = 0 : tensor<8xf32>
+  %z = tuff.exp %y : tensor<8xf32>
+  return %z : tensor<8xf32>
+})mlir";
+  tuff_program *program = nullptr;
+  ASSERT_EQ(take(tuff_program_parse(source.data(), source.size(), "a.mlir",
+                                    &program)),
+            "");
+  tuff_compile_options *options = nullptr;
+  ASSERT_EQ(take(tuff_compile_options_create(&options)), "");
+  using Remarks = std::vector<std::string>;
+  Remarks remarks;
+  auto keep = [](const char *text, void *list) {
+    static_cast<Remarks *>(list)->emplace_back(text);
+  };
+  EXPECT_EQ(
+      take(tuff_compile_options_set_remark_handler(options, keep, &remarks)),
+      "");
+  for (bool fuse : {true, false}) {
+    tuff_bytes *module = nullptr;
+    EXPECT_EQ(take(tuff_compile_options_set_fuse(options, fuse)), "");
+    EXPECT_EQ(take(tuff_program_compile(program, options, &module)), "");
+    tuff_bytes_release(module);
+    EXPECT_THAT(remarks, ElementsAre(HasSubstr("a.mlir:4:8: remark: 'exp'")));
+  }
+  EXPECT_THAT(take(tuff_compile_options_set_fuse(nullptr, true)),
+              HasSubstr("options"));
+  tuff_compile_options_release(options);
+  tuff_program_release(program);
+}
+
 } // namespace
