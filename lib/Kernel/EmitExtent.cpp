@@ -110,6 +110,12 @@ void KernelBuilder::limit(const Extent &bound) {
     overflowed = true;
     return;
   }
+  // A coordinate is no larger than the position that it was taken from.
+  if (const ExtentTerm &term = bound.terms().front();
+      bound.terms().size() == 1 && term.factor == 1 && term.atoms.size() == 1 &&
+      term.atoms[0].kind == ExtentAtom::Kind::FloorDiv &&
+      !term.atoms[0].rhs.isStatic())
+    return limit(term.atoms[0].lhs + bound.offset());
   auto [entry, isNew] = limits.try_emplace(bound - bound.offset());
   entry->second =
       isNew ? bound.offset() : std::max(entry->second, bound.offset());
