@@ -90,11 +90,14 @@ def check(results, case, outputs=None):
         )
 
 
-def run_forward(case):
+def find_function(case):
     op = case["op"]
     assert op in RENAMED or op in ops.__all__, f"nothing stands for Burn's {op}"
-    function = RENAMED.get(op) or getattr(ops, op)
-    return function(*arrays(case["inputs"]), **case["attrs"])
+    return RENAMED.get(op) or getattr(ops, op)
+
+
+def run_forward(case):
+    return find_function(case)(*arrays(case["inputs"]), **case["attrs"])
 
 
 @cases(lambda op: op not in QUANTIZATION.split())
@@ -107,6 +110,16 @@ def test_forward(case):
 def test_each_schedule_of_transposed_convolution(case, schedule):
     with tuff.using(schedules={case["op"]: schedule}):
         check(run_forward(case), case)
+
+
+@cases(lambda op: True, grad=True)
+def test_gradient(case):
+    inputs = arrays(case["inputs"])
+
+    def total(*inputs):
+        return ops.sum(find_function(case)(*inputs, **case["attrs"]))
+
+    check(tuple(tuff.grad(total, argnums=tuple(range(len(inputs))))(*inputs)), case)
 
 
 @cases(lambda op: "pool" in op, grad=True)
