@@ -2,8 +2,6 @@
 
 #include "Rules/Formulas.h"
 
-#include "llvm/ADT/Sequence.h"
-
 using namespace mlir;
 using namespace tuff;
 using namespace tuff::autodiff;
@@ -18,7 +16,7 @@ SmallVector<Setting, 8> autodiff::getClauses(Operation *op) {
 Tensor autodiff::keepAxes(const Tensor &reduced, const Tensor &x,
                           const Dims &dims) {
   if (dims.empty() || x.rank() == 0)
-    return reduced.reshape(Dims(SmallVector<int64_t>(x.rank(), 1)));
+    return reduced.reshape(Sizes(x.rank(), 1));
   Sizes shape = x.shape();
   for (int64_t dim : dims)
     shape[x.axis(dim)] = 1;

@@ -51,7 +51,7 @@ static ScatterGradients pullAssignment(const Places &places, const Tensor &dy) {
   const TensorBuilder &b = dy.builder();
   Sizes targets = dy.shape(), writes = places.index.shape();
   if (places.areSlices) {
-    targets = writes = Sizes(SmallVector<int64_t>(dy.rank(), 1));
+    targets = writes = Sizes(dy.rank(), 1);
     targets[places.dim] = dy.size(places.dim);
     writes[places.dim] = places.index.numel();
   }

@@ -96,10 +96,6 @@ static void det(DetOp op, Backward &pass) {
 /// triangular, which tells the two apart in `transpose(Q) dA inverse(R)`.
 static void qr(QrOp op, Backward &pass) {
   Tensor a = pass(op.getInput());
-  if (!isStatic(a.shape().take_back(2))) {
-    pass.decompose();
-    return;
-  }
   int64_t rows = a.size(-2).getStatic(), columns = a.size(-1).getStatic();
   // The further columns of a complete Q are whatever the decomposition gives.
   if (rows > columns && op.getMode() == "complete") {

@@ -124,7 +124,7 @@ static void pullChannels(OpT op, Backward &pass, bool spansBatch) {
   Standardized norm(x, dims, op.getEps());
   Tensor sum = dy.sum(dims, Keep), dot = (dy * norm.value).sum(dims, Keep);
 
-  Sizes perChannel(SmallVector<int64_t>(x.rank() - 1, 1));
+  Sizes perChannel(x.rank() - 1, 1);
   perChannel.front() = x.size(1);
   Extent count = x.count(dims);
   pass.add(op.getInput(),

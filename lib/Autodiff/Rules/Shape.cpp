@@ -7,6 +7,7 @@
 
 #include "tuff/Dialect/Ops/Shape.h"
 #include "Rules/Formulas.h"
+#include "tuff/Dialect/Ops/Signal.h"
 
 using namespace mlir;
 using namespace tuff;

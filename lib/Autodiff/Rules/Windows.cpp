@@ -90,22 +90,13 @@ static void adaptiveAvgPool(Backward &pass) {
 static void adaptiveAvgPoolBackward(Backward &pass) {
   unsigned rank = cast<PoolingOpInterface>(pass.op()).getSpatialRank();
   Sizes outputs = pass.operand(0).shape().take_back(rank);
-  if (isStatic(outputs))
-    applyForwardOp(pass, {{"output_size", outputs}});
-  else if (pass.wants(pass.operand(0)))
-    pass.refuse() << " unless the spatial extents of 'grad_output' are static";
+  applyForwardOp(pass, {{"output_size", outputs}});
 }
 
 static void interpolateBackward(InterpolateBackwardOp op, Backward &pass) {
   SmallVector<Setting, 8> clauses = getClauses(op);
-  if (!op.getSize() && !op.getScaleFactor()) {
-    Sizes outputs = pass.operand(0).shape().drop_front(2);
-    if (!isStatic(outputs)) {
-      pass.decompose();
-      return;
-    }
-    clauses.emplace_back("size", outputs);
-  }
+  if (!op.getSize() && !op.getScaleFactor())
+    clauses.emplace_back("size", pass.operand(0).shape().drop_front(2));
   applyForwardOp(pass, clauses);
 }
 
