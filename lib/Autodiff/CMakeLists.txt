@@ -11,4 +11,14 @@ tuff_add_part(TuffAutodiff
 tuff_add_families(TuffAutodiff FOLDER Rules
   Activation
   Elementwise
+  Indexing
+  LinearAlgebra
+  Loss
+  Normalization
+  Products
+  Quantization
+  Reduction
+  Shape
+  Sort
+  Windows
 )

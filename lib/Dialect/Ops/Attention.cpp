@@ -138,8 +138,9 @@ static Tensor applyMasks(AttentionOp op, Tensor scores) {
 static Tensor softmaxOrZeros(const Tensor &scores) {
   Tensor largest = scores.amax(-1, Keep);
   Tensor powers = (scores - where(largest == -HUGE_VAL, 0, largest)).exp();
-  // The largest score adds 1 to any other row's sum.
-  return powers * (1 / powers.sum(-1, Keep).maximum(1));
+  // The largest score adds 1 to any other row's sum. At exactly 1, `maximum`
+  // would halve the gradient.
+  return powers * (1 / powers.sum(-1, Keep).combine("clamp_min", 1));
 }
 
 static Tensor getScoreScale(AttentionOp op, const Tensor &query) {

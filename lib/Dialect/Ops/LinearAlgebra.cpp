@@ -255,7 +255,10 @@ static Tensor computeNorm(const Tensor &x, double order, const Dims &dims) {
 
 static Tensor normalize(const Tensor &x, double order, const Dims &dims,
                         double eps) {
-  return x / computeNorm(x, order, dims).maximum(eps);
+  // The op has a gradient at 0, which its pieces lack.
+  Tensor norm = x.apply("vector_norm",
+                        {{"ord", order}, {"dim", dims}, {"keepdim", true}});
+  return x / norm.combine("clamp_min", eps);
 }
 
 FailureOr<TensorTypes> VectorNormOp::computeResultTypes() {

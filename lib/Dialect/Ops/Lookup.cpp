@@ -96,6 +96,11 @@ FailureOr<TensorTypes> EmbeddingOp::computeResultTypes() {
   RankedTensorType weight = getWeight().getType();
   if (weight.getRank() != 2)
     return emitOpError() << "expects weight of rank 2, but got " << weight;
+  if (std::optional<int64_t> row = getPaddingIdx();
+      row && !weight.isDynamicDim(0) &&
+      (*row < -weight.getDimSize(0) || *row >= weight.getDimSize(0)))
+    return emitOpError() << "expects padding_idx to name a row of " << weight
+                         << ", but got " << *row;
   return TensorTypes{
       withExtents(weight, join(getExtents(getInput()), getExtent(weight, 1)))};
 }

@@ -51,7 +51,9 @@ static Tensor applyPadding(GridSampleOp op, Tensor coordinate,
     Tensor phase = (coordinate - low).abs() % period;
     coordinate = phase.minimum(period - phase) + low;
   }
-  return coordinate.clamp(0, extent - 1);
+  // Unlike a clamp, this gives a coordinate on the border no gradient.
+  return where(coordinate <= 0, 0,
+               where(coordinate >= extent - 1, extent - 1, coordinate));
 }
 
 /// Returns the coordinate in pixels that the grid's `value` names.

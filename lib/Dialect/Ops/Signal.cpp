@@ -277,11 +277,10 @@ FailureOr<TensorTypes> IstftOp::computeResultTypes() {
   return TensorTypes{withExtents(input, shape)};
 }
 
-/// Adds up `[..., count, size]` frames that start `hop` apart, giving
-/// `[signals, length]`. Row p holds piece p of every frame, where a piece has
-/// `hop` samples. Reading the padded rows as one piece shorter than they are
-/// moves row p by p pieces, to where it belongs.
-static Tensor addOverlapping(const Tensor &frames, int64_t hop) {
+/// Row p holds piece p of every frame, where a piece has `hop` samples. Reading
+/// the padded rows as one piece shorter than they are moves row p by p pieces,
+/// to where it belongs.
+Tensor tuff::addOverlapping(const Tensor &frames, int64_t hop) {
   Extent count = frames.size(-2);
   int64_t size = frames.size(-1).getStatic();
   int64_t pieces = llvm::divideCeilSigned(size, hop);

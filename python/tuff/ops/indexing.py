@@ -165,9 +165,9 @@ def embedding(
 ) -> Tensor:
     """The row of `weight` that each element of `input` names.
 
-    `padding_idx` changes only the gradient, which `embedding_backward` gives.
+    The row `padding_idx` gets a gradient of 0.
     """
-    return _generated.embedding(input, weight, device=device)
+    return _generated.embedding(input, weight, padding_idx, device=device)
 
 
 def nonzero(

@@ -67,14 +67,17 @@ def Tuff_EmbeddingOp : Tuff_Op<"embedding", [Tuff_Composite]> {
   let description = [{
     Gives the row of `weight`, of `[V, D]`, that each element of `input` names.
     The result has the axes of `input`, then `D`. A negative index counts from
-    the end, and one out of range fails the call.
+    the end, and one out of range fails the call. The row `padding_idx`, which
+    may count from the end too, gets a gradient of 0.
 
     ```mlir
     %y = tuff.embedding %i, %w
         : (tensor<2x3xi64>, tensor<10x4xf32>) -> tensor<2x3x4xf32>
     ```
   }];
-  let arguments = (ins Tuff_IndexTensor:$input, Tuff_AnyTensor:$weight);
+  let arguments = (ins Tuff_IndexTensor:$input,
+                       Tuff_AnyTensor:$weight,
+                       OptionalAttr<Tuff_Int>:$padding_idx);
   let results = (outs Tuff_AnyTensor:$result);
 }
 

@@ -9,6 +9,15 @@
 
 #include "tuff/Dialect/OpBase.h"
 
+namespace tuff {
+class Tensor;
+
+/// Adds up `[..., count, size]` frames that start `hop` apart, giving
+/// `[signals, length]`. `size` is static.
+Tensor addOverlapping(const Tensor &frames, int64_t hop);
+
+} // namespace tuff
+
 #define GET_OP_CLASSES
 #include "tuff/Dialect/Ops/Signal.h.inc"
 
