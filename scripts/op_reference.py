@@ -2,7 +2,8 @@
 
     cmake --build build && . build/env.sh && python3 scripts/op_reference.py
 
-The text is that of the .td files, and the errors are those of docs/accuracy.json.
+The text is that of the .td files, the errors are those of docs/accuracy.json, and the
+ops without a gradient are those of docs/no-gradient.json.
 """
 
 import inspect
@@ -16,6 +17,7 @@ from typing import Any
 import tuff
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
+NO_GRADIENT = json.loads((DOCS / "no-gradient.json").read_text())
 NOTICE = "<!-- Written by scripts/op_reference.py. Do not edit. -->"
 
 type Record = dict[str, Any]
@@ -91,6 +93,20 @@ def write_errors(name: str, accuracy: Record) -> list[str]:
     return [write_table(["Largest error measured, in ULP", *types], rows)] * bool(rows)
 
 
+def write_gradient(op: Record) -> list[str]:
+    """The tests differentiate every other op from floats to floats."""
+    if not op["eager"]:
+        return []
+    if not all(
+        any("f32" in value["elements"] for value in op[side])
+        for side in ("operands", "results")
+    ):
+        return ["Gradient: none flows through it."]
+    if reason := NO_GRADIENT.get(op["name"]):
+        return [f"Gradient: an error, since {reason}."]
+    return ["Gradient: [yes](../autodiff.md#conventions)."]
+
+
 def write_op(op: Record, accuracy: Record) -> list[str]:
     rows = [
         [f"`{member['name']}`", role, describe(member)]
@@ -106,6 +122,7 @@ def write_op(op: Record, accuracy: Record) -> list[str]:
         f"{op['summary']}.",
         op["description"],
         write_table(["Name", "Role", "Takes"], rows),
+        *write_gradient(op),
         *write_errors(op["name"], accuracy),
         *(write_function(op["name"]) if op["eager"] else []),
     ]

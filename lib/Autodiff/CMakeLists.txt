@@ -4,6 +4,7 @@ tuff_add_part(TuffAutodiff
   Derivative.cpp
   Recompute.cpp
   Rules.cpp
+  Rules/Formulas.cpp
   Sweep.cpp
   USES TuffDialect TuffTransforms)
 

@@ -119,7 +119,8 @@ def pull_back(forward, rank, gradient, x, **clauses):
     if gradient.numel() == 0:
         return torch.zeros_like(x)
     x = x.clone().requires_grad_()
-    return torch.autograd.grad(forward(rank, x, **clauses), x, gradient)[0]
+    y = forward(rank, x, **clauses)
+    return torch.autograd.grad(y, x, gradient, create_graph=gradient.requires_grad)[0]
 
 
 POOLS = {

@@ -23,7 +23,9 @@ def convolve(rank, x, weight, bias=None, padding=None, padding_end=None, **claus
 
 def pull_back(forward, gradient, *operands):
     operands = [x.clone().requires_grad_() for x in operands]
-    return torch.autograd.grad(forward(*operands), operands, gradient)
+    return torch.autograd.grad(
+        forward(*operands), operands, gradient, create_graph=gradient.requires_grad
+    )
 
 
 def draw_window(draw, extents):

@@ -75,7 +75,8 @@ def interpolate_backward(gradient, x, mode, **clauses):
         axes = zip(x.shape[2:], clauses["scale_factor"], strict=True)
         clauses["scale_factor"] = [1 if int(n * f) == n else f for n, f in axes]
     x = torch.zeros_like(x, requires_grad=True)
-    return torch.autograd.grad(interpolate(x, mode, **clauses), x, gradient)[0]
+    y = interpolate(x, mode, **clauses)
+    return torch.autograd.grad(y, x, gradient, create_graph=gradient.requires_grad)[0]
 
 
 def draw_image_shape(draw, rank):

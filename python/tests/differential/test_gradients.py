@@ -44,7 +44,7 @@ def for_each_call(check, op, kind, calls, leg="reference"):
                 continue
             try:
                 with tuff.using(device="reference"):
-                    derivative = Derivative.draw(adapt(case, args), draw)
+                    derivative = Derivative.draw(adapt(case, args, draw), draw)
                     total += check(derivative, draw) if derivative.gradients else 0
             except Exception as error:
                 error.add_note(f"call {number} of {name}: {op}{args}")

@@ -1,5 +1,6 @@
 """Gathers and scatters, which PyTorch gives `dim` before their indices."""
 
+import math
 from collections.abc import Callable
 
 import tuff
@@ -127,24 +128,27 @@ def _reduce_into(
     device: DeviceLike,
 ) -> Tensor:
     """Adds "mean" and `include_self` to `op`, which has neither."""
-    device = _get_device(input, device)
+    device, dtype = _get_device(input, device), as_operand(input).dtype
 
     def combine(target: Operand, updates: Operand, how: str) -> Tensor:
         return op(target, index, updates, dim, how, device=device)
 
-    def fill(like: Operand, value: int, dtype: DTypeLike = None) -> Tensor:
+    def fill(like: Operand, value: float, dtype: DTypeLike = None) -> Tensor:
         return tuff.ops.full_like(like, value, dtype=dtype, device=device)
 
     if not include_self:
-        # Any of the updates is a neutral start for a maximum or a minimum.
-        neutral = {"sum": 0, "mean": 0, "prod": 1}.get(reduce)
+        neutrals: dict[str, float] = {"sum": 0, "mean": 0, "prod": 1}
+        # An update is a neutral start for an extreme too, but would then have two
+        # shares of a tie's gradient.
+        if is_float(dtype):
+            neutrals |= {"amax": -math.inf, "amin": math.inf}
+        neutral = neutrals.get(reduce)
         input = combine(
             input, source if neutral is None else fill(source, neutral), "assign"
         )
     if reduce != "mean":
         return combine(input, source, reduce)
 
-    dtype = as_operand(input).dtype
     ones = fill(source, 1, tuff.int32)
     counts = combine(fill(input, include_self, tuff.int32), ones, "sum").clip(min=1)
     if not is_float(dtype):
