@@ -10,8 +10,8 @@
 
 !int = tensor<i32>
 
-// FIBONACCI: result 0: {{.*}} 55
-// FIBONACCI: result 1: {{.*}} 89
+// FIBONACCI: result 0: {{.*}} [55]
+// FIBONACCI: result 1: {{.*}} [89]
 func.func @main() -> (!int, !int) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -26,7 +26,7 @@ func.func @main() -> (!int, !int) {
 }
 
 // From 6: 3, 10, 5, 16, 8, 4, 2.
-// COLLATZ: result 0: {{.*}} 2{{$}}
+// COLLATZ: result 0: {{.*}} [2]
 func.func @collatz() -> !int {
   %c0 = arith.constant 0 : i32
   %c1 = arith.constant 1 : i32
@@ -52,13 +52,13 @@ func.func @collatz() -> !int {
   return %r : !int
 }
 
-// SCALARS: result 0: {{.*}} -3
-// SCALARS: result 1: {{.*}} -4
-// SCALARS: result 2: {{.*}} -3
-// SCALARS: result 3: {{.*}} 105
-// SCALARS: result 4: {{.*}} 249
-// SCALARS: result 5: {{.*}} -7
-// SCALARS: result 6: {{.*}} true
+// SCALARS: result 0: {{.*}} [-3]
+// SCALARS: result 1: {{.*}} [-4]
+// SCALARS: result 2: {{.*}} [-3]
+// SCALARS: result 3: {{.*}} [105]
+// SCALARS: result 4: {{.*}} [249]
+// SCALARS: result 5: {{.*}} [-7]
+// SCALARS: result 6: {{.*}} [1]
 func.func @scalars() -> (tensor<i8>, tensor<i8>, tensor<i8>, tensor<i8>, !int, tensor<i64>, tensor<i1>) {
   %parts = tuff.constant dense<[-3, -4]> : tensor<2xi8>
   %sum = tuff.sum %parts : (tensor<2xi8>) -> tensor<i8>
