@@ -329,8 +329,12 @@ LogicalResult Binder::run() {
 }
 
 LogicalResult tuff::bindExtents(FunctionOpInterface function) {
-  if (!function.getFunctionBody().hasOneBlock() || !hasDynamicExtents(function))
+  if (!function.getFunctionBody().hasOneBlock())
     return success();
+  if (!hasDynamicExtents(function)) {
+    rebaseDims(function);
+    return success();
+  }
   // A decomposition's ops do not require what the user's do: its `amax` has a
   // value for an empty axis.
   if (function->hasAttr(RequirementAttr::kAttrName) &&

@@ -7,10 +7,10 @@
 namespace tuff::impl {
 
 Recording::Recording(Device &device, std::vector<Dispatch> resolved)
-    : dispatches(std::move(resolved)), device(device),
+    : dispatches(std::move(resolved)),
       hasTransfers(
           std::ranges::count(dispatches, nullptr, &Dispatch::pipeline) > 0),
-      sets(dispatches.size()), commands(device) {
+      device(device), sets(dispatches.size()), commands(device) {
   writeDescriptors();
   commands.record([&] {
     recordAll(commands);

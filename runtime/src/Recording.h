@@ -23,12 +23,12 @@ public:
   void separate(const Commands &other) const;
 
   const std::vector<Dispatch> dispatches;
+  const bool hasTransfers;
 
 private:
   void writeDescriptors();
 
   Device &device;
-  bool hasTransfers;
   Owned<VkDescriptorPool> pool;
   /// One for each dispatch, and null for a transfer. The iterations of a loop
   /// share theirs.

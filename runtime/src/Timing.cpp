@@ -127,12 +127,14 @@ std::vector<const Recording *> prepareAlike(std::span<Call *const> calls) {
 
 double benchmark(std::span<Call *const> calls) {
   std::vector<const Recording *> recordings = prepareAlike(calls);
+  const Recording *strictest =
+      std::ranges::max(recordings, {}, &Recording::hasTransfers);
   auto timeCalls = [&](size_t count) {
     return Stopwatch(calls[0]->getDevice(), 1,
                      [&](const Commands &commands, size_t) {
                        for (size_t index = 0; index < count; ++index) {
                          if (index > 0)
-                           recordings[0]->separate(commands);
+                           strictest->separate(commands);
                          recordings[index % calls.size()]->recordAll(commands);
                        }
                      });

@@ -2,8 +2,7 @@
 // RUN: tuff-run %s --check --function=collatz | FileCheck %s --check-prefix=COLLATZ
 // RUN: tuff-run %s --check --function=scalars | FileCheck %s --check-prefix=SCALARS
 // RUN: tuff-run %s --check --function=guarded | FileCheck %s --check-prefix=GUARDED
-// RUN: tuff-run %s --check --function=recurrence --profile --bench
-// RUN: tuff-run %s --function=collatz --profile --bench
+// RUN: tuff-run %s --check --function=recurrence
 // RUN: tuff-run %s --function=recurrence --report | FileCheck %s --check-prefix=REPORT
 // RUN: %exits 1 tuff-run %s --function=no_step 2>&1 | FileCheck %s --check-prefix=STEP
 // RUN: %exits 1 tuff-run %s --function=no_step --device=reference 2>&1 | FileCheck %s --check-prefix=STEP

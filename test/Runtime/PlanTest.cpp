@@ -95,6 +95,12 @@ TEST_F(Plans, PackBlocksForEachShape) {
   }
 }
 
+TEST_F(Plans, SpreadBlocksOverSeveralAllocations) {
+  if (!device.isCpu())
+    GTEST_SKIP() << "only lavapipe is known to allocate at most 2 GiB at once";
+  EXPECT_EQ(run(load(makeBlockChain("1100000000")), {5}), Ints({116}));
+}
+
 TEST_F(Plans, RefuseABlockBeyondOneAllocation) {
   EXPECT_FAILS(run(load(makeBlockChain("n 4611686018427387904 *")), {0}),
                TUFF_ERROR_UNSUPPORTED, "maxMemoryAllocationSize");

@@ -280,6 +280,58 @@ TEST_F(MemoryPlan, AChainOfActivationsNeedsNoArena) {
   }
 }
 
+TEST_F(MemoryPlan, FollowsDataFromRunToRunAndInTimings) {
+  Call call = compile(R"mlir(
+    !t = tensor<i32>
+    func.func @main(%x: !t) -> !t {
+      %c0 = arith.constant 0 : i32
+      %c1 = arith.constant 1 : i32
+      %n = tensor.extract %x[] : !t
+      %r = scf.for %i = %c0 to %n step %c1 iter_args(%a = %x) -> !t : i32 {
+        %b = tuff.add %a, %x : !t
+        scf.yield %b : !t
+      }
+      return %r : !t
+    })mlir",
+                      /*fuse=*/true);
+  Buffer input = upload({0}), output = upload({0});
+  call.bindInput(0, input);
+  call.bindOutput(0, output);
+  for (int32_t count : {3, -2, 3, 5}) {
+    input.upload(&count, sizeof(count));
+    call.run();
+    EXPECT_EQ(download(output), Ints({count * (1 + std::max(count, 0))}));
+  }
+  Profile profile({&call, 1});
+  ASSERT_EQ(profile.size(), 6U);
+  EXPECT_STREQ(profile[0].kernel, "(transfer)");
+  EXPECT_GT(benchmark({&call, 1}), 0);
+  EXPECT_EQ(download(output), Ints({30}));
+}
+
+TEST_F(MemoryPlan, ReadsNothingBackForAKnownBound) {
+  Call call = compile(R"mlir(
+    !t = tensor<3xi32>
+    func.func @main(%x: !t) -> !t {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %two = tuff.constant dense<2> : tensor<i32>
+      %word = tensor.extract %two[] : tensor<i32>
+      %step = arith.index_cast %word : i32 to index
+      %unneeded = tuff.cumsum %x dim = 0 : !t
+      %n = tensor.dim %unneeded, %c0 : !t
+      %r = scf.for %i = %c0 to %n step %step iter_args(%a = %x) -> !t {
+        %b = tuff.add %a, %x : !t
+        scf.yield %b : !t
+      }
+      return %r : !t
+    })mlir",
+                      /*fuse=*/true);
+  check(call, {countFrom(1, 3)}, /*donate=*/false);
+  EXPECT_EQ(call.cost().transfer_count, 0U);
+  EXPECT_EQ(call.cost().launch_count, 2U);
+}
+
 TEST_F(MemoryPlan, ALongLoopGoesOutInPieces) {
   Call call = compile(R"mlir(
     !t = tensor<1xi32>
