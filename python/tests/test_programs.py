@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 import torch
 
-from programs.check import Fault, find_fault, find_faults, is_fair
+from programs.check import Fault, find_fault, find_faults, find_rewrite_faults, is_fair
 from programs.generate import generate
 from programs.ir import Function, Statement, Value
 from programs.shrink import describe, shrink
@@ -24,6 +24,18 @@ def test_fused_unfused_and_reference_agree(first):
     for program, fault in zip(programs, find_faults(programs), strict=True):
         if fault and (fault.kind != "mismatch" or is_fair(program)):
             pytest.fail(describe(*shrink(program, fault, find_fault)))
+
+
+@pytest.mark.parametrize("first", range(1000, 1000 + 100 * SCALE, 50))
+def test_simplification_and_layouts_keep_results(first):
+    def find(programs):
+        names = "inline", "bind-extents", "autodiff", "simplify", "assign-layouts"
+        return find_rewrite_faults(programs, *(f"--tuff-{name}" for name in names))
+
+    programs = [generate(seed) for seed in range(first, first + 50)]
+    for program, fault in zip(programs, find(programs), strict=True):
+        if fault and (fault.kind != "mismatch" or is_fair(program)):
+            pytest.fail(describe(*shrink(program, fault, lambda p, _: find([p])[0])))
 
 
 def test_a_seed_gives_one_program():

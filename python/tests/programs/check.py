@@ -1,6 +1,7 @@
 """Runs programs fused, unfused and on the reference, and compares the results."""
 
 import re
+import subprocess
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +14,7 @@ from programs.model import Model, Unfit, get_excess
 
 @dataclass
 class Fault:
-    # "reference", "fused" or "unfused".
+    # "reference", "fused", "unfused" or "rewritten".
     leg: str
     # "error" or "mismatch".
     kind: str
@@ -99,6 +100,17 @@ def find_fault(program, legs=("unfused", "fused")):
     return _judge(
         program, "main", lambda leg: _compile(leg, text, program.target), legs
     )
+
+
+def find_rewrite_faults(programs, *passes):
+    """Runs what tuff-opt makes of the programs on the reference, which is quick."""
+    text = "\n".join(program.text(f"p{program.seed}") for program in programs)
+    rewritten = subprocess.run(
+        ["tuff-opt", *passes], input=text, stdout=subprocess.PIPE, text=True, check=True
+    ).stdout
+    modules = {"reference": text, "rewritten": rewritten}
+    modules = {leg: _compile("reference", t, None) for leg, t in modules.items()}
+    return [_judge(p, f"p{p.seed}", modules.get, ["rewritten"]) for p in programs]
 
 
 def find_faults(programs):
