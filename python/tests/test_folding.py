@@ -30,7 +30,7 @@ def test_a_chain_on_a_weight_leaves_one_weight():
         f"%b = tuff.tanh %a : {MATRIX}",
         f"%y = tuff.add %x, %b : {MATRIX}",
     )
-    assert (plan.weight_size, plan.cost.launch_count) == (WEIGHT.nbytes, 1)
+    assert (plan.weight_size, plan.cost.launches) == (WEIGHT.nbytes, 1)
     np.testing.assert_allclose(module(WEIGHT), WEIGHT + np.tanh(WEIGHT.T), atol=1e-6)
 
 
