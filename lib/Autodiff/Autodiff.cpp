@@ -9,6 +9,7 @@
 
 #include "Recompute.h"
 #include "Sweep.h"
+#include "tuff/Dialect/Binding.h"
 #include "tuff/Dialect/Ops/Autodiff.h"
 #include "tuff/Passes.h"
 
@@ -41,6 +42,18 @@ static bool hasCalls(Operation *root) {
 
 bool tuff::hasCallsOrGradients(ModuleOp module) {
   return hasCalls(module) || holdsAny<DetachOp, WatchOp, PullbackOp>(module);
+}
+
+static bool hasUnnamedExtents(FunctionOpInterface function) {
+  auto isUnnamed = [](Type type) {
+    return isa<RankedTensorType>(type) &&
+           llvm::is_contained(getExtents(type), Extent::unknown());
+  };
+  bool found = llvm::any_of(function.getArgumentTypes(), isUnnamed);
+  function->walk([&](Operation *op) {
+    found |= llvm::any_of(op->getResultTypes(), isUnnamed);
+  });
+  return found;
 }
 
 /// Returns the ops from the first input of `pullback` up to it.
@@ -125,16 +138,20 @@ namespace {
 struct Autodiff final : tuff::impl::AutodiffPassBase<Autodiff> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    // In the pipelines these have run already.
-    OpPassManager earlier(ModuleOp::getOperationName());
-    if (hasCalls(module))
-      earlier.addPass(createInlinePass());
-    if (!earlier.empty() && failed(runPipeline(earlier, module)))
+    // In the pipelines, calls are inlined and extents bound already.
+    bool hadCalls = hasCalls(module);
+    OpPassManager inliner(ModuleOp::getOperationName());
+    inliner.addPass(createInlinePass());
+    if (hadCalls && failed(runPipeline(inliner, module)))
       return signalPassFailure();
 
-    for (auto function : module.getOps<FunctionOpInterface>())
-      if (failed(differentiate(function)))
+    for (auto function : module.getOps<FunctionOpInterface>()) {
+      bool isUnbound = holdsAny<PullbackOp>(function) &&
+                       (hadCalls || hasUnnamedExtents(function));
+      if ((isUnbound && failed(bindExtents(function))) ||
+          failed(differentiate(function)))
         signalPassFailure();
+    }
   }
 };
 } // namespace

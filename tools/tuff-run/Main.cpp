@@ -223,12 +223,15 @@ void runModule(MemoryBufferRef file, const Files &files) {
   };
   refuseIf(checkFlag, "--check");
   refuseIf(isDeviceReference(), "the reference interpreter");
+  refuseIf(hasDerivativeFlags(), "--grad or --vjp");
   refuseIf(hasCompilerFlags(), "--target, --dump-dir, --no-fuse or --remarks");
   runOnDevice(openDevice(), file, nullptr, files);
 }
 
 void runSource(MemoryBufferRef file, const Files &files) {
   Program program(file);
+  if (functionName.getNumOccurrences() == 0 && hasDerivativeFlags())
+    functionName = program.getDerivative();
   if (isDeviceReference())
     return runOnReference(program, files);
 
