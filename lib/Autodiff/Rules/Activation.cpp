@@ -71,9 +71,8 @@ static Tensor hardswish(V v) {
 /// The gradient of `x > 0 ? x : factor / rate * (exp(rate * x) - 1)`.
 static Tensor elu(V v, double factor, double rate = 1) {
   // The side that is not taken stays finite, for the next derivative's sake.
-  Tensor isAbove = v.x > 0;
-  Tensor below = (where(isAbove, 0, v.x) * rate).exp() * factor;
-  return v.dy * where(isAbove, 1, below);
+  Tensor below = (where(v.x < 0, v.x, 0) * rate).exp() * factor;
+  return v.dy * where(v.x <= 0, below, 1);
 }
 
 static Tensor softplus(V v) {

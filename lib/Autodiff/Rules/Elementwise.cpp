@@ -152,7 +152,7 @@ static void addUnaryRules(Rules &rules) {
   add("cosh", [](V v) { return v.dy * v.x.apply("sinh"); });
   add("tanh", [](V v) { return v.dy * oneLessSquare(v.y); });
   add("asinh", [](V v) { return v.dy * (v.x.square() + 1).rsqrt(); });
-  add("acosh", [](V v) { return v.dy * ((v.x - 1) * (v.x + 1)).rsqrt(); });
+  add("acosh", [](V v) { return v.dy * (0 - oneLessSquare(v.x)).rsqrt(); });
   add("atanh", [](V v) { return v.dy / oneLessSquare(v.x); });
 }
 
