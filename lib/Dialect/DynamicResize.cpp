@@ -25,13 +25,17 @@ struct Taps {
 } // namespace
 
 /// Returns the f32 that is nearest to the step, which a device's division need
-/// not give. The last bit of `scaled` says whether anything was cut off.
+/// not give. Each part is exact, so only the last sum rounds; the last bit of
+/// `low` says whether anything was cut off.
 static Tensor getRoundedStep(const TensorBuilder &b,
                              const DynamicResize &axis) {
-  Extent dividend = axis.numerator * (int64_t{1} << 37);
-  Extent scaled = 2 * floorDiv(dividend, axis.denominator) +
-                  min(mod(dividend, axis.denominator), 1);
-  return b.extent(scaled, b.f32()) * 0x1p-38;
+  const Extent &divisor = axis.denominator;
+  Extent fraction = mod(axis.numerator, divisor) * (1 << 12);
+  Extent rest = mod(fraction, divisor) * (1 << 23);
+  Extent low = 2 * floorDiv(rest, divisor) + min(mod(rest, divisor), 1);
+  Tensor high = b.extent(floorDiv(axis.numerator, divisor), b.f32()) +
+                b.extent(floorDiv(fraction, divisor), b.f32()) * 0x1p-12;
+  return high + b.extent(low, b.f32()) * 0x1p-36;
 }
 
 static Taps findNearest(const TensorBuilder &b, const DynamicResize &axis,

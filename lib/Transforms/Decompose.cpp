@@ -22,8 +22,12 @@ using namespace tuff;
 /// Returns why `op` cannot have a `?` that it has.
 static std::optional<Condition> getStaticCondition(Operation *op) {
   auto rule = dyn_cast<ShapeRuleOpInterface>(op);
+  if (!rule || llvm::all_of(op->getOperandTypes(), [](Type type) {
+        return cast<ShapedType>(type).hasStaticShape();
+      }))
+    return std::nullopt;
   ConditionRecorder recorder;
-  if (rule && succeeded(rule.computeResultTypes()))
+  if (succeeded(rule.computeResultTypes()))
     for (const Condition &condition : recorder.conditions)
       if (condition.kind == Condition::Kind::Static)
         return condition;

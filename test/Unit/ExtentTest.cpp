@@ -115,6 +115,7 @@ TEST(Extent, BringsTheExtentsOfProgramsTogether) {
   EXPECT_TRUE(floorDiv(floorDiv(h, 2), 2) == floorDiv(h, 4));
   EXPECT_TRUE(floorDiv(2 * h - 2, 2) + 1 == h);
   EXPECT_TRUE(isKnownAtMost(2 * floorDiv(h, 2), h));
+  EXPECT_TRUE(max(max(n - 1, 0) - 1, 0) == max(n - 2, 0));
   EXPECT_TRUE((Extent::unknown() + n).isUnknown());
 }
 } // namespace
