@@ -111,9 +111,12 @@ FailureOr<Scalars> tuff::emitVariants(const LaunchSite &site) {
     return emitSchedule(site, only);
   }
 
+  // A sort reads and writes single elements.
+  Operation *anchor = getAnchor(fusion);
+  bool mayAlign = !isFlat(fusion) && !(anchor && isSort(anchor));
   SmallVector<Scalars> variants;
   for (const Assumptions &assumptions :
-       Assumptions::getAll(fusion, !isFlat(fusion))) {
+       Assumptions::getAll(fusion, mayAlign)) {
     Cases cases(/*forks=*/!assumptions.isDegenerate);
     do {
       FailureOr<Scalars> results = emitVariant(site, assumptions, cases);

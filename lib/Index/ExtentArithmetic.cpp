@@ -7,6 +7,7 @@
 
 #include "tuff/Index/Extent.h"
 
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -240,29 +241,67 @@ Extent tuff::max(const Extent &lhs, const Extent &rhs) {
   return getExtremum(Kind::Max, lhs, rhs);
 }
 
-Extent Extent::substitute(
-    llvm::function_ref<std::optional<Extent>(const ExtentAtom &)> replacement)
-    const {
-  auto rebuild = [&](const ExtentAtom &atom) {
+namespace {
+/// Rebuilds only what changes, and each shared operand once.
+class Substitution {
+public:
+  using Rule = llvm::function_ref<std::optional<Extent>(const ExtentAtom &)>;
+  explicit Substitution(Rule replacement) : replacement(replacement) {}
+
+  /// These two give nothing for what stays as it is.
+  std::optional<Extent> rewrite(const Extent &value) {
+    if (value.terms().empty())
+      return std::nullopt;
+    if (auto found = known.find(value.terms().data()); found != known.end())
+      return found->second;
+    std::vector<ExtentTerm> kept;
+    std::optional<Extent> changed;
+    for (const ExtentTerm &term : value.terms()) {
+      ExtentTerm rest{term.factor, {}};
+      std::optional<Extent> product;
+      for (const ExtentAtom &atom : term.atoms) {
+        if (std::optional<Extent> next = rewrite(atom))
+          product = product ? *product * *next : *next;
+        else
+          rest.atoms.push_back(atom);
+      }
+      if (!product) {
+        kept.push_back(std::move(rest));
+        continue;
+      }
+      if (rest.factor != 1 || !rest.atoms.empty())
+        *product *= Extent::sum({std::move(rest)}, 0);
+      changed = changed ? *changed + *product : *product;
+    }
+    if (changed && (!kept.empty() || value.offset() != 0))
+      *changed += Extent::sum(std::move(kept), value.offset());
+    return known[value.terms().data()] = changed;
+  }
+
+  std::optional<Extent> rewrite(const ExtentAtom &atom) {
     if (std::optional<Extent> value = replacement(atom))
-      return *value;
-    if (atom.kind == Kind::Symbol)
-      return atom.toExtent();
-    Extent lhs = atom.lhs.substitute(replacement),
-           rhs = atom.rhs.substitute(replacement);
+      return value;
+    std::optional<Extent> first = rewrite(atom.lhs), second = rewrite(atom.rhs);
+    if (!first && !second)
+      return std::nullopt;
+    Extent lhs = first.value_or(atom.lhs), rhs = second.value_or(atom.rhs);
     if (atom.kind == Kind::FloorDiv)
       return floorDiv(lhs, rhs);
     return atom.kind == Kind::Mod ? mod(lhs, rhs)
                                   : getExtremum(atom.kind, lhs, rhs);
-  };
-  Extent total = constant;
-  for (const ExtentTerm &term : terms()) {
-    Extent product = term.factor;
-    for (const ExtentAtom &atom : term.atoms)
-      product *= rebuild(atom);
-    total += product;
   }
-  return total;
+
+private:
+  Rule replacement;
+  /// By their terms, which copies of an extent share.
+  llvm::SmallDenseMap<const ExtentTerm *, std::optional<Extent>> known;
+};
+} // namespace
+
+Extent Extent::substitute(
+    llvm::function_ref<std::optional<Extent>(const ExtentAtom &)> replacement)
+    const {
+  return Substitution(replacement).rewrite(*this).value_or(*this);
 }
 
 Extent tuff::getVolume(llvm::ArrayRef<Extent> extents) {

@@ -260,6 +260,8 @@ FailureOr<TensorTypes> IstftOp::computeResultTypes() {
     return emitOpError() << "expects hop_length of at most win_length ("
                          << framing.windowLength << "), but got "
                          << framing.hop;
+  requireStatic(input, input.getRank() - 2,
+                "real, which tells whether it is one-sided,");
   Extent bins = getExtent(input, input.getRank() - 2);
   Extent frames = getExtents(input).back();
   if (bins != framing.size && !mayEqual(bins, framing.size / 2 + 1))

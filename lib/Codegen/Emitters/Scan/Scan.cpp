@@ -9,7 +9,6 @@
 #include "Emitters/Emitter.h"
 #include "Emitters/Scan/ScanLayout.h"
 #include "Emitters/Scan/ScanThreads.h"
-#include "LaunchPattern.h"
 
 using namespace mlir;
 using namespace tuff;
@@ -32,7 +31,7 @@ public:
       : rule(rule), layout(layout), passes(layout.countPasses(rule.lines)),
         parts(layout.countParts(rule.lines)),
         launch(site, onlySums ? "totals" : "scan",
-               {layout.workgroupSize, layout.countBlocks(rule.lines) * parts,
+               {layout.workgroupSize, layout.countBlocks(rule.lines) * (onlySums ? countTotals() : parts),
                 getTeam().usesSubgroups(layout.workgroupSize, site.target)}),
         e(launch.elemental), scanner(e, rule, getTeam()) {
     KernelBuilder &builder = launch.builder;
@@ -71,7 +70,7 @@ public:
           {getTotalOffset(line, part), scan.total.back(),
            Guard::below(line, rule.lines.count) & Guard::below(member, 1)});
     launch.access.write(
-        launch.access.addResult(makeTensorType(rule.lines.count * parts,
+        launch.access.addResult(makeTensorType(rule.lines.count * countTotals(),
                                                writes.front().value.getType())),
         writes);
     return launch.finish();
@@ -111,6 +110,9 @@ public:
   }
 
 private:
+  /// The totals of a line: none if it turns out at launch to be one part.
+  Extent countTotals() const { return parts * min(parts - 1, 1); }
+
   Team getTeam() const {
     return {layout.team, layout.isRow ? 1 : layout.workgroupSize / layout.team};
   }
@@ -189,13 +191,12 @@ struct ScanEmitter final : Emitter {
 
   FailureOr<Scalars> emit(const LaunchSite &site) const override {
     Value totals;
-    if (Extent parts = layout.countParts(rule.lines); parts != 1) {
+    if (layout.countParts(rule.lines) != 1) {
       FailureOr<Scalars> results =
           ScanKernel(site, rule, layout, /*onlySums=*/true).emitTotals();
       if (failed(results))
         return failure();
       totals = results->front();
-      addConditions(totals.getDefiningOp(), parts - 2);
     }
     return ScanKernel(site, rule, layout, /*onlySums=*/false)
         .emitScan(getAnchor(site.fusion), totals);

@@ -17,14 +17,6 @@
 using namespace mlir;
 using namespace tuff;
 
-/// The least power of two that reaches `value`, up to the power of two `most`.
-static Extent roundUpToPowerOfTwo(const Extent &value, int64_t most) {
-  Extent power = 1;
-  for (int64_t step = 1; step < most; step *= 2)
-    power += min(floorDiv(max(value - 1, 0), step), 1) * step;
-  return power;
-}
-
 namespace {
 class MergeSorter {
 public:
@@ -38,7 +30,7 @@ public:
     Runs from{length, 1};
     for (Value records;;) {
       bool merges = records && !keepsFew;
-      Extent team = getTeam(from.length);
+      Extent team = getTeam(from.length.getStatic());
       Runs to =
           getRuns(from.length, merges ? 2 * from.run : team * layout.items);
       SortRound round{site, task, layout, records, from, to};
@@ -56,7 +48,7 @@ public:
     if (failed(
             recordTiles(whole, /*records=*/nullptr, length, /*isLast=*/true)))
       return failure();
-    endings.push_back(whole.launch({}, {getTeam(length)}, {span - length}));
+    endWithOneTile(whole, {}, length, std::max(length.min(), keep.min()), {});
     if (length.max() <= span)
       return endings.front();
 
@@ -74,8 +66,23 @@ public:
 
 private:
   /// The threads that a tile of a line of `count` records takes.
-  Extent getTeam(const Extent &count) const {
-    return roundUpToPowerOfTwo(ceilDiv(count, layout.items), layout.team);
+  int64_t getTeam(int64_t count) const {
+    int64_t threads = llvm::divideCeilSigned(std::clamp<int64_t>(count, 1, span), layout.items);
+    return static_cast<int64_t>(llvm::PowerOf2Ceil(threads));
+  }
+
+  /// Launches `pattern` with the smallest team that holds `count` records, if
+  /// any does. There are at least `least` where `conditions` hold.
+  void endWithOneTile(LaunchPattern &pattern, ValueRange records, const Extent &count,
+                      int64_t least, const Extents &conditions) {
+    int64_t smallest = getTeam(least);
+    for (int64_t team = smallest; team <= getTeam(count.max()); team *= 2) {
+      Extents fits = conditions;
+      fits.push_back(team * layout.items - count);
+      if (team > smallest)
+        fits.push_back(count - team / 2 * layout.items - 1);
+      endings.push_back(pattern.launch(records, {team, count}, fits));
+    }
   }
 
   /// The runs that come of sorting each `part` of `count` records.
@@ -120,8 +127,7 @@ private:
       return failure();
     for (Extent before = length;;) {
       Extent count = getSurvivors(before).length;
-      endings.push_back(last.launch(records, {getTeam(count), count},
-                                    {before - span - 1, span - count}));
+      endWithOneTile(last, records, count, 2 * keep.getStatic(), {before - span - 1});
       if (count.max() <= span)
         return success();
       if (next.isEmpty() && failed(recordTiles(next, addRecordsInput(next, any),
