@@ -175,3 +175,27 @@ func.func @donated(%w: !m {tuff.donate}, %x: !m, %dy: !m) -> (!m, !m) {
   %new = tuff.sub %w, %dw : !m
   return %new, %dx : !m, !m
 }
+
+// -----
+
+!m = tensor<256x256xf32>
+func.func @long_epilogue(%x: !m) -> !m {
+  // expected-note @below {{'matmul' is here}}
+  %0 = tuff.matmul %x, %x : !m
+  // expected-remark @below {{the kernel would be too long}}
+  %1 = tuff.pow %0, %x : !m
+  %2 = tuff.pow %1, %x : !m
+  %3 = tuff.pow %2, %x : !m
+  %4 = tuff.pow %3, %x : !m
+  %5 = tuff.pow %4, %x : !m
+  %6 = tuff.pow %5, %x : !m
+  %7 = tuff.pow %6, %x : !m
+  %8 = tuff.pow %7, %x : !m
+  %9 = tuff.pow %8, %x : !m
+  %10 = tuff.pow %9, %x : !m
+  %11 = tuff.pow %10, %x : !m
+  %12 = tuff.pow %11, %x : !m
+  %13 = tuff.pow %12, %x : !m
+  %14 = tuff.pow %13, %x : !m
+  return %14 : !m
+}

@@ -8,7 +8,8 @@
 
 #include "Emitters/MergeThreads.h"
 #include "Emitters/Stages.h"
-#include "Views.h"
+
+#include "tuff/Dialect/Ops/Indexing.h"
 
 using namespace mlir;
 using namespace tuff;
@@ -85,9 +86,9 @@ std::optional<ReductionSize> ReductionSize::get(kernel::FusionOp fusion,
   size.splitBuffers = fusion.getNumOperands() + fusion.getNumResults();
   for (const SharedFold &fold : folds)
     size.splitBuffers += fold.owner->stateSize;
-  fusion.walk([&](Operation *op) {
-    size.splitBuffers += isView(op) && !isIndexMap(op);
-  });
+  // All checks of indices share one status.
+  size.splitBuffers += llvm::any_of(fusion.getBody().front(),
+                                    llvm::IsaPred<GatherOp, IndexSelectOp>);
   return size;
 }
 

@@ -21,6 +21,7 @@ using namespace tuff::fusion;
 static constexpr int64_t kMaxReductions = 8;
 static constexpr size_t kMaxBatchOps = 1024;
 
+static constexpr StringLiteral kTooLong = "the kernel would be too long";
 static constexpr StringLiteral kMisplaced =
     "a result of the reduction, pooling or product would be needed by other "
     "threads than the one that has it";
@@ -100,7 +101,8 @@ private:
 
   bool checkNodes() {
     if (group.nodes.size() > (isBatch ? kMaxBatchOps : 2 * kMaxOps))
-      return refuse("the kernel would be too long");
+      return refuse(kTooLong);
+    double cost = 0;
     for (NodeId id : group.nodes) {
       const Node &node = graph.nodes[id];
       if (node.isAnchor() && !addAnchor(id))
@@ -121,8 +123,10 @@ private:
       }
       if (depends)
         assessment.dependents.insert_range(node.results);
+      if (graph.getResult(node).volume != 1)
+        cost += node.cost;
     }
-    return true;
+    return !anchor || cost <= 2 * kMaxUnrolledCost || refuse(kTooLong);
   }
 
   bool checkResults() {

@@ -49,6 +49,7 @@ static Access getAnchorAccess(const Node &node, size_t number,
                               const Tensor &operand) {
   Access access = Access::whole(operand);
   access.reader = node.kind;
+  access.budget = kMaxUnrolledCost;
   if (node.kind == Kind::Reduction)
     return access;
   access.paths[0].id = extend(0, node, number);

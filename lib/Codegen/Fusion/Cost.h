@@ -18,6 +18,9 @@ constexpr double kLaunchTime = 3000;
 /// These bound the size of a kernel, and the depth of the emitter's recursion.
 constexpr size_t kMaxOps = 256;
 constexpr size_t kMaxPaths = 32;
+/// The most instructions for one element before or after an anchor. Its threads
+/// take dozens of elements each, and every one has its own code.
+constexpr double kMaxUnrolledCost = 400;
 
 /// Whether a kernel computes every element of a value. If not, it may miss an
 /// index that is out of range.

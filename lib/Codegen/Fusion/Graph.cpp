@@ -19,6 +19,8 @@
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/StringSwitch.h"
 
+#include <cmath>
+
 using namespace mlir;
 using namespace tuff;
 using namespace tuff::fusion;
@@ -104,6 +106,9 @@ static void describeFold(Node &node, const TargetInfo &target) {
   const SplittableFold *splittable = fold->asSplittable();
   if (!splittable || (node.kind == Kind::Product && getSharing(node) > 2))
     return;
+  if (!getVolume(fold->extents).isStatic() &&
+      getVolume(node.op->getResult(0)).isStatic())
+    steps = INFINITY;
   auto units = static_cast<double>(target.computeUnits);
   if (splittable->runsAlongRows ? steps > 4096 && results < 4 * units
                                 : steps > 256 && results < 256 * units)
