@@ -57,6 +57,8 @@ class Machine:
                     generator=generator,
                 )
             )
+        for index, change in row.adjust.items():
+            inputs[index] = change(inputs[index])
         return inputs
 
 

@@ -18,13 +18,16 @@ class Result:
     torch_seconds: float | None = None
     torch_layout: str | None = None
     error: str | None = None
+    # Only for a row of several ops.
+    launches: int | None = None
+    dynamic_seconds: float | None = None
+    compiled_seconds: float | None = None
+    compiled_error: str | None = None
 
     @property
     def ratio(self) -> float | None:
         """How many times as fast as PyTorch Tuff is."""
-        if self.tuff_seconds and self.torch_seconds:
-            return self.torch_seconds / self.tuff_seconds
-        return None
+        return _divide(self.torch_seconds, self.tuff_seconds)
 
 
 def get_ceiling(copy: Result) -> float | None:
@@ -50,10 +53,28 @@ def format_ceiling(copy: Result) -> str:
     )
 
 
+def _divide(first: float | None, second: float | None) -> float | None:
+    return first / second if first and second else None
+
+
+def _format_fusion(result: Result) -> list[str]:
+    return [
+        _format(result.launches, 1, "d"),
+        _format(result.compiled_seconds, 1e6, ".1f"),
+        _format(_divide(result.compiled_seconds, result.tuff_seconds), 1, ".2f"),
+        _format(result.dynamic_seconds, 1e6, ".1f"),
+        _format(_divide(result.dynamic_seconds, result.tuff_seconds), 1, ".2f"),
+    ]
+
+
 def format_table(title: str, results: Sequence[Result], ceiling: float | None) -> str:
     has_flops = any(result.flops for result in results)
+    is_fused = any(result.launches or result.compiled_seconds for result in results)
     head = ["Row", "Inputs", "Tuff µs", "PyTorch µs", "Its layout", "Ratio"]
     head += ["GB/s", "Of copy"] + ["TFLOP/s"] * has_flops
+    if is_fused:
+        head += ["Launches", "torch.compile µs", "Ratio to it"]
+        head += ["Dynamic µs", "Over static"]
     lines = [head, ["---", "---", "--:", "--:", "---"] + ["--:"] * (len(head) - 5)]
     for result in results:
         seconds = result.tuff_seconds
@@ -67,9 +88,10 @@ def format_table(title: str, results: Sequence[Result], ceiling: float | None) -
             _format(result.ratio, 1, ".2f"),
             _format(bandwidth, 1e-9, ".0f"),
             _format(bandwidth and ceiling and bandwidth / ceiling, 1, ".0%"),
-            _format(seconds and result.flops / seconds, 1e-12, ".1f"),
         ]
-        lines.append(cells[: len(head)])
+        if has_flops:
+            cells.append(_format(seconds and result.flops / seconds, 1e-12, ".1f"))
+        lines.append(cells + _format_fusion(result) * is_fused)
     count = sum(not result.extra for result in results)
     mean = _format(get_geometric_mean(results), 1, ".2f")
     return "\n".join(

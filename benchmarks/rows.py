@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -48,6 +48,10 @@ class Row:
     extra: bool = False
     # Gives the expected result, where the peer leaves the order of ties open.
     oracle: Callable[..., Any] | None = None
+    # By position, what to do to an input that must not be standard normal.
+    adjust: Mapping[int, Callable[[torch.Tensor], torch.Tensor]] = dataclasses.field(
+        default_factory=dict
+    )
 
     @property
     def necessary_bytes(self) -> int:

@@ -4,6 +4,9 @@ Each result is checked against PyTorch, then timed on the GPU as the median of
 replays over 150 MB of rotating inputs. PyTorch replays a CUDA graph, with
 cudnn.benchmark on and TF32 off, in the faster of its two layouts. A row that
 fails is reported at the end, and the exit status is then 1.
+
+Suite `fusion` also times a module with dynamic shapes, and torch.compile, whose
+failure only empties its column.
 """
 
 import argparse
@@ -17,17 +20,20 @@ from pathlib import Path
 import torch
 
 import report
+from fusion import FusedRow
 from harness import Machine, describe_failure
 from rows import Row
-from torch_side import time_best_layout
+from torch_side import time_best_layout, time_compiled
 from tuff import _native
-from tuff_side import HostMemory, Workspace, compile_row
+from tuff_side import HostMemory, Workspace, compile_row, compile_source
 from workloads import Workloads
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--suite", choices=["memory", "conv_transpose", "contraction"])
+    parser.add_argument(
+        "--suite", choices=["memory", "conv_transpose", "contraction", "fusion"]
+    )
     parser.add_argument(
         "--rows",
         metavar="PATTERN",
@@ -67,11 +73,27 @@ def measure(
         return result
     try:
         compiled = module.result()
-        calls = Workspace(machine, host, row, inputs).bind_checked(compiled)
+        workspace = Workspace(machine, host, row, inputs)
+        calls = workspace.bind_checked(compiled)
         result.tuff_seconds = _native.benchmark(calls)
     except Exception as error:
         result.error = describe_failure(error)
+        return result
+    if isinstance(row, FusedRow):
+        try:
+            result.launches = calls[0].cost()[1]
+            dynamic = compile_source(machine, row.trace(dynamic=True), row.name)
+            result.dynamic_seconds = _native.benchmark(workspace.bind_checked(dynamic))
+        except Exception as error:
+            result.error = f"with dynamic shapes: {describe_failure(error)}"
     return result
+
+
+def measure_compiled(machine: Machine, row: Row, result: report.Result) -> None:
+    try:
+        result.compiled_seconds = time_compiled(machine, row, machine.make_inputs(row))
+    except Exception as error:
+        result.compiled_error = describe_failure(error)
 
 
 def main() -> int:
@@ -107,10 +129,17 @@ def main() -> int:
     results = {}
     for title, rows in tables.items():
         results[title] = [measure_row(row) for row in rows]
+        # This comes last, since a failed capture can leave CUDA unusable.
+        for row, result in zip(rows, results[title], strict=True):
+            if isinstance(row, FusedRow):
+                measure_compiled(machine, row, result)
         print(f"\n{report.format_table(title, results[title], ceiling)}", flush=True)
 
     everything = [copy, *(result for table in results.values() for result in table)]
     failures = [result for result in everything if result.error]
+    for result in everything:
+        if result.compiled_error:
+            print(f"\ntorch.compile failed on {result.name}: {result.compiled_error}")
     for failure in failures:
         print(f"\nFAILED {failure.name}: {failure.error}")
     if arguments.json:

@@ -1,5 +1,6 @@
 """Computes the expected result of a row with PyTorch, and times PyTorch."""
 
+import dataclasses
 import itertools
 import math
 import statistics
@@ -45,13 +46,27 @@ def time_best_layout(
     )
 
 
+def time_compiled(machine: Machine, row: Row, inputs: Sequence[torch.Tensor]) -> float:
+    """Returns the seconds of one call through `torch.compile`, in the faster layout."""
+
+    def peer(*arguments: torch.Tensor) -> Any:
+        return row.peer(*arguments)
+
+    # Rows share their code, which PyTorch would soon refuse to compile again.
+    torch.compiler.reset()
+    backend = "inductor" if machine.cuda else "eager"
+    compiled = torch.compile(peer, fullgraph=True, dynamic=False, backend=backend)
+    return time_best_layout(machine, dataclasses.replace(row, peer=compiled), inputs)[0]
+
+
 def _time_layout(
     machine: Machine,
     row: Row,
     inputs: Sequence[torch.Tensor],
     layout: torch.memory_format,
 ) -> float:
-    first = [x.clone(memory_format=layout) for x in inputs]
+    rank = inputs[0].dim()
+    first = [x.clone(memory_format=layout) if x.dim() == rank else x for x in inputs]
     sets = [first] + [
         [x.clone() if o.needed else x for x, o in zip(first, row.inputs, strict=True)]
         for _ in range(machine.count_sets(row.inputs) - 1)

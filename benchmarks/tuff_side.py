@@ -21,7 +21,11 @@ class MismatchError(Exception):
 def compile_row(
     machine: Machine, row: Row, schedule: str = "default"
 ) -> _native.Module:
-    program = _native.Program(row.source(schedule), row.name)
+    return compile_source(machine, row.source(schedule), row.name)
+
+
+def compile_source(machine: Machine, source: str, name: str) -> _native.Module:
+    program = _native.Program(source, name)
     device = machine.tuff_device
     return _native.Module(device, program.compile([device.description]))
 

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 import torch.nn.functional as F
 
+import fusion
 import general
 from rows import F16, F32, I32, Operand, Row, Shape, Table, beside
 
@@ -166,6 +167,7 @@ class Workloads:
                 "Suite `conv_transpose`, f16",
                 self._conv_transposes("_f16", F16),
             ),
+            Table("fusion", "Suite `fusion`, true f32", fusion.make_rows(self._shape)),
         ]
 
     def _shape(self, *extents: int) -> Shape:

@@ -2,6 +2,8 @@
 
 import json
 import math
+import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -23,11 +25,27 @@ def test_every_row_matches_and_is_reported(tmp_path):
     output = run("run.py", "--json", tmp_path / "results.json")
     tables = json.loads((tmp_path / "results.json").read_text())["tables"]
     own_rows = [[row for row in t["rows"] if not row["extra"]] for t in tables]
-    assert [len(rows) for rows in own_rows] == [13, 17, 2, 5, 6, 6]
+    assert [len(rows) for rows in own_rows] == [13, 17, 2, 5, 6, 6, 8]
     for table, rows in zip(tables, own_rows, strict=True):
         assert all(f"| {row['name']} " in output for row in table["rows"])
         product = math.prod(row["torch_seconds"] / row["tuff_seconds"] for row in rows)
         assert table["geometric_mean"] == pytest.approx(product ** (1 / len(rows)))
+    fused = tables[-1]["rows"]
+    assert all(row["dynamic_seconds"] and row["compiled_seconds"] for row in fused)
+    assert {row["launches"] for row in fused if "backward" not in row["name"]} == {1}
+
+
+def test_a_failure_of_torch_compile_costs_only_its_column(monkeypatch, capsys):
+    def refuse(*args, **kwargs):
+        raise RuntimeError("no Triton")
+
+    monkeypatch.syspath_prepend(FOLDER)
+    monkeypatch.setattr(torch, "compile", refuse)
+    monkeypatch.setattr(sys, "argv", ["run.py", "--smoke", "--rows=^adam$"])
+    assert runpy.run_path(str(FOLDER / "run.py"))["main"]() == 0
+    output = capsys.readouterr().out
+    assert re.search(r"\| adam .* \| 1 \| - \| - \| [\d.]+ \| [\d.]+ \|", output)
+    assert "torch.compile failed on adam: no Triton" in output
 
 
 def test_schedules_are_sorted_and_a_bad_one_is_listed(tmp_path):

@@ -33,6 +33,12 @@ def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
     assert capsys.readouterr().out.startswith("[[7.5 8.5]\n [3.5 4.5]]\n[[0.26894")
 
 
+def test_the_training_example_runs(capsys):
+    (example,) = find_blocks((DOCS / "jit.md").read_text(), "python")
+    exec(example, {})
+    assert capsys.readouterr().out == "0.50\n"
+
+
 def test_the_burn_table_names_only_what_exists():
     rows = re.findall(r"^\| .*? \| (.*?) \|", (DOCS / "burn.md").read_text(), re.M)
     names = {name for row in rows for name in re.findall(r"`(\w+)[`(]", row)}
