@@ -227,6 +227,15 @@ def test_what_a_function_closes_over_is_never_stale(compiled):
     assert (len(traces), len(compiled)) == (4, 1)
 
 
+def test_a_closure_that_keeps_changing_is_warned_of():
+    layer = torch.nn.Linear(3, 1, bias=False).requires_grad_(False)
+    function = tuff.jit(lambda x: x * layer.weight)
+    with pytest.warns(RuntimeWarning, match="pass that as an argument"):
+        for value in range(10):
+            layer.weight.fill_(value)
+            assert_array_equal(function(X), X * value)
+
+
 SCALE = 1.0
 
 

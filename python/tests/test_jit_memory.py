@@ -63,6 +63,14 @@ def test_donation_changes_nothing_else(everywhere):
     assert_array_equal(third, X + 3)
 
 
+@pytest.mark.parametrize("keep", [tuff.tensor, lambda x: +x, lambda x: x[...]])
+def test_a_result_with_the_same_elements_survives_donation(keep):
+    w = tuff.tensor(X)
+    kept = keep(w)
+    assert_array_equal(tuff.jit(ops.neg, donate_argnums=0)(w), -X)
+    assert_array_equal(kept, X)
+
+
 def test_a_tensor_that_the_function_closes_over_survives_donation():
     w = tuff.tensor(X)
     assert_array_equal(

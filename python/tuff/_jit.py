@@ -90,6 +90,8 @@ class Jitted[**P, R]:
         self._variants: dict[object, tuple[_Variant, ...]] = {}
         self._warm: list[Program] = []
         self._lock = threading.RLock()
+        # How often a trace was dropped, since what it closes over had changed.
+        self._outdated = 0
 
     def __get__(self, owner: object, kind: type | None = None) -> Any:
         return self if owner is None else MethodType(self, owner)
@@ -180,7 +182,8 @@ class Jitted[**P, R]:
             program = Program(trace, parameters, result, options, _locate(function))
         watch.forgive()
 
-        others = [v for v in self._variants.pop(key, ()) if v.watch.holds()]
+        old = self._variants.pop(key, ())
+        others = [variant for variant in old if variant.watch.holds()]
         self._variants[key] = (_Variant(program, watch), *others[: _MAX_VARIANTS - 1])
         if len(self._variants) > _MAX_SIGNATURES:
             del self._variants[next(iter(self._variants))]
@@ -193,6 +196,15 @@ class Jitted[**P, R]:
                 RuntimeWarning,
                 *trace.tape.pinned_at,
             )
+        if len(others) < len(old):
+            self._outdated += 1
+            if self._outdated == _SUSPECT_VARIANTS:
+                warnings.warn_explicit(
+                    f"{self._title} was traced again {_SUSPECT_VARIANTS} times, since "
+                    "something that it closes over changes; pass that as an argument",
+                    RuntimeWarning,
+                    *_locate(function),
+                )
         return program, trace.tape.values
 
     def _keep_warm(self, program: Program) -> None:

@@ -138,7 +138,7 @@ class Tensor:
         """Puts the axes in the order given, by default in reverse."""
         unchanged = list(range(self.ndim))
         order = unchanged[::-1] if not axes or axes[0] is None else list(_unpack(axes))
-        return self if order == unchanged else tuff.ops.permute(self, order)
+        return +self if order == unchanged else tuff.ops.permute(self, order)
 
     @property
     def T(self) -> Tensor:
@@ -285,7 +285,8 @@ class Tensor:
     __hash__ = object.__hash__
 
     def __pos__(self) -> Tensor:
-        return self
+        # It must outlive the donation of this tensor.
+        return self.reshape(self._shape)
 
     def __neg__(self) -> Tensor:
         return tuff.ops.neg(self)
@@ -377,7 +378,7 @@ def tensor(data: object, dtype: DTypeLike = None, device: DeviceLike = None) -> 
             return trace.lift(data, None if dtype is None else get_element(dtype))
         selector = choose_device(device)
         if isinstance(data, Tensor) and (data.device == selector or is_traced(data)):
-            return data if dtype is None else data.astype(dtype)
+            return data.reshape(data.shape) if dtype is None else data.astype(dtype)
         array = to_operand_array(data) if dtype is None else to_array(data)
         own = get_dtype(array.dtype)
         array = convert(array, own if dtype is None else get_dtype(dtype))

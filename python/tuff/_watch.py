@@ -140,7 +140,7 @@ class Watch:
         elif isinstance(value, type):
             for base in value.__mro__[:-1]:
                 self._unnamed.append((base, set(vars(base)) - {"__dict__"}))
-        elif hasattr(type(value), "_version"):
+        elif hasattr(type(value), "__dlpack__"):
             # PyTorch counts the changes of a tensor, unless it is for inference.
             if not getattr(value, "is_inference", bool)():
                 self._watch_attribute(value, "_version")
@@ -151,6 +151,10 @@ class Watch:
         names = {*getattr(value, "__dict__", ()), *_find_slots(type(value))}
         if isinstance(value, staticmethod | classmethod) or "__wrapped__" in names:
             self._pending.append(value.__wrapped__)
+        elif hasattr(type(value), "__getattr__"):
+            # Any attribute may hold what the code names, as in a torch.nn.Module.
+            for name in names:
+                self._watch_attribute(value, name)
         elif names:
             self._unnamed.append((value, names))
         if type(value).__module__ != "builtins":
