@@ -77,20 +77,7 @@ void tuff::buildFromFusionsPipeline(OpPassManager &passes,
 }
 
 void tuff::registerPasses() {
-  registerInlinePass();
-  registerAutodiffPass();
-  registerBindExtentsPass();
-  registerSimplifyPass();
-  registerAssignLayoutsPass();
-  registerFormFusionsPass();
-  registerDecomposePass();
-  registerFusePass();
-  registerSplitFusionsPass();
-  registerSelectSchedulesPass();
-  registerEmitKernelsPass();
-  registerPlanMemoryPass();
-  registerPlaceBarriersPass();
-  registerConvertKernelsPass();
+  registerTuffPasses();
   registerCanonicalizerPass();
   registerCSEPass();
   registerSymbolDCEPass();
