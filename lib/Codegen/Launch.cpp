@@ -100,9 +100,9 @@ FailureOr<Scalars> Launch::finish() {
       host, loc, access.getResultTypes(), name.getValue(),
       list(builder.getGrid()), access.getInputs(),
       list(builder.getPushConstants()), /*conditions=*/nullptr,
-      list(builder.getLimits()), /*arena_offsets=*/nullptr);
+      list(builder.getLimits()));
   if (SmallVector<int64_t> pairs = access.getInPlacePairs(); !pairs.empty())
-    dispatch->setAttr("in_place", host.getDenseI64ArrayAttr(pairs));
+    dispatch->setAttr(kernel::kInPlaceAttr, host.getDenseI64ArrayAttr(pairs));
   dispatch.setChecked(builder.canFail());
   return Scalars(dispatch.getResults());
 }

@@ -79,6 +79,8 @@ Program::Program() : context(MLIRContext::Threading::DISABLED) {
   DialectRegistry registry;
   registerDialects(registry);
   context.appendDialectRegistry(registry);
+  // A `?` gets its name from this dialect, even in a file with no op of it.
+  context.loadDialect<TuffDialect>();
   context.printOpOnDiagnostic(false);
 }
 

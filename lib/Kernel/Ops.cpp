@@ -69,9 +69,6 @@ LogicalResult FusionOp::verifyRegions() {
 LogicalResult DispatchOp::verify() {
   if (getGrid().size() != 3)
     return emitOpError("expects a grid of three axes");
-  std::optional<ArrayRef<int64_t>> offsets = getArenaOffsets();
-  if (offsets && offsets->size() != getNumResults())
-    return emitOpError("expects one arena offset for each result");
   return success();
 }
 

@@ -106,7 +106,7 @@ static bool allowsInPlace(const Content::Read &read, OpResult write) {
     return false;
   if (isCopy(read.op))
     return true;
-  auto pairs = read.op->getAttrOfType<DenseI64ArrayAttr>(kInPlaceAttr);
+  auto pairs = read.op->getAttrOfType<DenseI64ArrayAttr>(kernel::kInPlaceAttr);
   for (int64_t i = 0; pairs && i + 1 < pairs.size(); i += 2)
     if (pairs[i] == read.operand && pairs[i + 1] == write.getResultNumber())
       return true;
@@ -203,7 +203,7 @@ void Assigner::reuseOperands(const Contents &contents,
       settled.insert(fresh);
       merge(getBuffer(*old), getBuffer(*fresh));
     };
-    auto pairs = op.getAttrOfType<DenseI64ArrayAttr>(kInPlaceAttr);
+    auto pairs = op.getAttrOfType<DenseI64ArrayAttr>(kernel::kInPlaceAttr);
     for (int64_t i = 0; pairs && i + 1 < pairs.size(); i += 2)
       reuse(pairs[i], pairs[i + 1]);
   }
@@ -265,7 +265,8 @@ void Assigner::planLoop(Loop loop) {
   }
   for (ArrayRef<int64_t> list : {carried, yielded, spares})
     llvm::append_range(buffers[loop.op], list);
-  loop.op->setAttr(kInPlaceAttr, Builder(loop.op).getDenseI64ArrayAttr(pairs));
+  loop.op->setAttr(kernel::kInPlaceAttr,
+                   Builder(loop.op).getDenseI64ArrayAttr(pairs));
 }
 
 void Assigner::planBlock(Block &block, MutableArrayRef<Exit> exits) {

@@ -24,8 +24,6 @@ using namespace tuff::plan;
 
 /// The largest allocation that every Vulkan device allows.
 constexpr uint64_t kMaxStaticArena = uint64_t{1} << 30;
-/// On a kernel: an input and a result may be one buffer.
-constexpr StringLiteral kAliasedAttr = "tuff_kernel.aliased";
 
 static LogicalResult checkValues(Operation *op, ValueRange values) {
   for (Value value : values) {
@@ -38,7 +36,7 @@ static LogicalResult checkValues(Operation *op, ValueRange values) {
 }
 
 static LogicalResult checkInPlace(Operation *op) {
-  auto pairs = op->getAttrOfType<DenseI64ArrayAttr>(kInPlaceAttr);
+  auto pairs = op->getAttrOfType<DenseI64ArrayAttr>(kernel::kInPlaceAttr);
   for (int64_t i = 0; pairs && i < pairs.size(); ++i)
     if (pairs[i] < 0 ||
         pairs[i] >= (i % 2 ? op->getNumResults() : op->getNumOperands()))
@@ -116,7 +114,8 @@ static void markAliasedKernels(FunctionOpInterface function,
     if (kernel && llvm::any_of(launch.getInputs(), [&](Value input) {
           return written.contains(map.getMemory(input));
         }))
-      kernel->setAttr(kAliasedAttr, UnitAttr::get(launch.getContext()));
+      kernel->setAttr(tuff::kernel::kAliasedAttr,
+                      UnitAttr::get(launch.getContext()));
   });
 }
 

@@ -20,8 +20,6 @@ constexpr llvm::StringLiteral kStorageAttr = "tuff_kernel.storage";
 /// On an op: a buffer for each result. A loop has three more for each, as
 /// LoopBuffers says.
 constexpr llvm::StringLiteral kBuffersAttr = "tuff_kernel.buffers";
-/// On a launch or a loop: (operand, result) pairs that may share a buffer.
-constexpr llvm::StringLiteral kInPlaceAttr = "in_place";
 /// On a transfer: what `barrier` is to a launch.
 constexpr llvm::StringLiteral kBarrierAttr = "tuff_kernel.barrier";
 

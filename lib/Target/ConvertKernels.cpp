@@ -181,7 +181,7 @@ static LogicalResult convert(gpu::GPUModuleOp source, spirv::ModuleOp module,
     return source.emitOpError(
         "expects a kernel @main with one block and a known block size");
   KernelNeeds needs = getNeeds(kernel);
-  needs.isAliased = source->hasAttr("tuff_kernel.aliased");
+  needs.isAliased = source->hasAttr(kernel::kAliasedAttr);
 
   auto builder =
       ImplicitLocOpBuilder::atBlockEnd(source.getLoc(), module.getBody());

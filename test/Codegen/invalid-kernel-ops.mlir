@@ -34,14 +34,6 @@ func.func @composite(%x: tensor<2xf32>) {
 
 // -----
 
-func.func @offsets() {
-  // expected-error @below {{expects one arena offset for each result}}
-  %y = tuff_kernel.dispatch @k() grid [1, 1, 1] arena [0, 256] : () -> tensor<2xf32>
-  return
-}
-
-// -----
-
 func.func @width(%buffer: memref<8xf32>, %at: i32) {
   // expected-error @below {{expects a power of two of at most 4 values, but got 3}}
   %v:3 = tuff_kernel.load %buffer[%at : i32] : memref<8xf32> -> f32, f32, f32

@@ -2,9 +2,8 @@
 //
 // An Extent is an integer function of named symbols, each of which a call binds
 // to an extent of its arguments. It is kept as a polynomial in a normal form,
-// so
-// `==` on two of them means that they are always equal. Extents are immutable,
-// need no context, and cost no allocation while they are plain numbers.
+// so `==` on two of them means that they are always equal. Extents are
+// immutable, need no context, and cost no allocation while they are numbers.
 //
 // There is no `<`. Code that must be right for every launch asks isKnownLess()
 // or isKnownAtMost(), and a heuristic asks estimate().

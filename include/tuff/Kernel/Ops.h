@@ -31,6 +31,10 @@ constexpr llvm::StringLiteral kFlopsAttr = "tuff_kernel.flops";
 constexpr llvm::StringLiteral kArenaSizeAttr = "tuff_kernel.arena_size";
 /// On a kernel: the size of the full subgroups that it relies on.
 constexpr llvm::StringLiteral kSubgroupSizeAttr = "tuff_kernel.subgroup_size";
+/// On a kernel: an input and a result may be one buffer.
+constexpr llvm::StringLiteral kAliasedAttr = "tuff_kernel.aliased";
+/// On a launch or a loop: (operand, result) pairs that may share a buffer.
+constexpr llvm::StringLiteral kInPlaceAttr = "in_place";
 
 /// The widest access to memory, in bytes.
 constexpr int64_t kVectorBytes = 16;

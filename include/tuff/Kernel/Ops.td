@@ -65,10 +65,9 @@ def Kernel_YieldOp : Kernel_Op<"yield", [HasParent<"FusionOp">, Pure, Terminator
 def Kernel_DispatchOp : Kernel_Op<"dispatch", [Pure]> {
   let summary = "One launch of a kernel";
   let description = [{
-    The kernel's buffers are the inputs and then the results. The memory plan
-    gives each result a byte offset in the arena, or -1 if the function returns
-    it. With `barrier`, all earlier launches finish first. A `checked` kernel
-    has a last buffer of one word, which it sets if an index is out of range.
+    The kernel's buffers are the inputs and then the results. With `barrier`,
+    all earlier launches finish first. A `checked` kernel has a last buffer of
+    one word, which it sets if an index is out of range.
 
     The launch is skipped if its grid is empty, or unless each of `conditions`
     is at least 0. Otherwise the call fails unless each of `limits` is below
@@ -81,7 +80,6 @@ def Kernel_DispatchOp : Kernel_Op<"dispatch", [Pure]> {
                        OptionalAttr<Kernel_Extents>:$constants,
                        OptionalAttr<Kernel_Extents>:$conditions,
                        OptionalAttr<Kernel_Extents>:$limits,
-                       OptionalAttr<DenseI64ArrayAttr>:$arena_offsets,
                        UnitAttr:$barrier,
                        UnitAttr:$checked);
   let results = (outs Variadic<AnyRankedTensor>:$outputs);
@@ -89,7 +87,7 @@ def Kernel_DispatchOp : Kernel_Op<"dispatch", [Pure]> {
     $kernel `(` $inputs `)` `grid` custom<ExtentList>($grid)
     (`push` custom<ExtentList>($constants)^)?
     (`when` custom<ExtentList>($conditions)^)?
-    (`limits` custom<ExtentList>($limits)^)? (`arena` $arena_offsets^)?
+    (`limits` custom<ExtentList>($limits)^)?
     (`barrier` $barrier^)? (`checked` $checked^)? attr-dict `:`
     functional-type($inputs, $outputs)
   }];
