@@ -15,6 +15,7 @@
 #include "tuff/Compiler/InferTypes.h"
 #include "tuff/Compiler/Pipelines.h"
 #include "tuff/Compiler/Source.h"
+#include "tuff/Dialect/Dialect.h"
 #include "tuff/Passes.h"
 #include "tuff/Plan/WriteModule.h"
 #include "tuff/Reference/Interpreter.h"
