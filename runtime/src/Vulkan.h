@@ -46,7 +46,7 @@ void check(VkResult result, const char *action);
   X(CmdPipelineBarrier)                                                        \
   X(CmdPushConstants)                                                          \
   X(CmdResetQueryPool)                                                         \
-  X(CmdUpdateBuffer) \
+  X(CmdUpdateBuffer)                                                           \
   X(CmdWriteTimestamp)                                                         \
   X(CreateCommandPool)                                                         \
   X(CreateComputePipelines)                                                    \
@@ -66,7 +66,7 @@ void check(VkResult result, const char *action);
   X(DestroyQueryPool)                                                          \
   X(DestroyShaderModule)                                                       \
   X(EndCommandBuffer)                                                          \
-  X(GetBufferDeviceAddress) \
+  X(GetBufferDeviceAddress)                                                    \
   X(GetDeviceQueue)                                                            \
   X(GetPipelineExecutablePropertiesKHR)                                        \
   X(GetPipelineExecutableStatisticsKHR)                                        \
