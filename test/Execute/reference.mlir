@@ -3,7 +3,7 @@
 // RUN: %exits 1 tuff-run %s --device=reference --function=unknown_extent 2>&1 | FileCheck %s --check-prefix=EXTENT
 
 func.func @calls(%x: tensor<4xf32>) -> tensor<4xf32> {
-  // CALL: reference.mlir:[[@LINE+1]]:8: error: the reference interpreter cannot run 'func.call'
+  // CALL: reference.mlir:[[@LINE+1]]:8: error: 'func.call' op cannot inline @calls: it is recursive
   %y = call @calls(%x) : (tensor<4xf32>) -> tensor<4xf32>
   return %y : tensor<4xf32>
 }

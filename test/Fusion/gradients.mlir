@@ -40,7 +40,7 @@ func.func private @layer_norm(%x: !x, %w: !w, %b: !w) -> !x {
 
 // Only the rows' statistics pass from the first kernel to the second.
 // CHECK-LABEL: func @layer_norm_backward(
-// CHECK-NEXT: dispatch @{{.*}}_row{{.*}} -> (tensor<8192x1xf32>, tensor<8192x1xf32>, tensor<8192x1024xf32>)
+// CHECK-NEXT: dispatch @{{.*}}_row{{.*}} -> (tensor<8192x1024xf32>, tensor<8192x1xf32>, tensor<8192x1xf32>)
 // CHECK-NEXT: dispatch @{{.*}}_partial
 // CHECK-NEXT: dispatch @{{.*}}_column
 // CHECK-NOT: dispatch
