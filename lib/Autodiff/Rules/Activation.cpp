@@ -54,6 +54,23 @@ static Tensor leakyRelu(V v) {
   return where((slope >= 0 ? v.y : v.x) > 0, v.dy, v.dy * slope);
 }
 
+static void prelu(Backward &pass) {
+  Tensor x = pass.operand(0), weight = pass.operand(1),
+         dy = pass.grad().widen();
+  // The slopes lie along axis 1.
+  Sizes shape(x.rank(), 1);
+  if (x.rank() > 1)
+    shape[1] = weight.numel();
+  pass.add(x, where(x > 0, dy, dy * weight.widen().reshape(shape)));
+
+  Dims shared;
+  for (int64_t axis : llvm::seq(x.rank()))
+    if (shape[axis] == 1)
+      shared.push_back(axis);
+  pass.add(weight,
+           where(x > 0, 0, dy * x.widen()).sum(shared).reshape(weight.shape()));
+}
+
 static Tensor hardsigmoid(V v) {
   double alpha = v.clause("alpha"), beta = v.clause("beta");
   if (alpha == 0)
@@ -104,6 +121,7 @@ void autodiff::addActivationRules(Rules &rules) {
                  {{"approximate", pass.op()->getAttr("approximate")}});
   });
   rules.add("gelu_backward", geluBackward);
+  rules.add("prelu", prelu);
   rules.add("sigmoid", [](Backward &pass) {
     callBackward(pass, "sigmoid_backward", pass.result());
   });

@@ -38,11 +38,12 @@ static LogicalResult checkParts(Operation *op, Value real, Value imag) {
 }
 
 /// Cuts `dim`, or pads it with zeros, to `length`.
-static Tensor resize(const Tensor &x, int64_t dim, const Extent &length) {
+static Tensor resize(const Tensor &x, int64_t dim, const Extent &length,
+                     Scalar fill = 0) {
   if (isKnownAtMost(length, x.size(dim)))
     return x.narrow(dim, 0, length);
   // A negative amount cuts.
-  return x.padDim(dim, 0, length - x.size(dim));
+  return x.padDim(dim, 0, length - x.size(dim), fill);
 }
 
 //===----------------------------------------------------------------------===//
@@ -264,7 +265,7 @@ FailureOr<TensorTypes> IstftOp::computeResultTypes() {
                 "real, which tells whether it is one-sided,");
   Extent bins = getExtent(input, input.getRank() - 2);
   Extent frames = getExtents(input).back();
-  if (bins != framing.size && !mayEqual(bins, framing.size / 2 + 1))
+  if (bins.isStatic() && bins != framing.size && bins != framing.size / 2 + 1)
     return emitOpError() << "expects " << framing.size / 2 + 1 << " or "
                          << framing.size << " bins, but got " << bins;
   if (!mayBeAtMost(1, frames, "at least one frame"))
@@ -306,13 +307,18 @@ Decomposition IstftOp::decompose(OpBuilder &builder) {
       invertToReal(b(getReal()).transpose(), b(getImag()).transpose(),
                    framing.size, -1, framing.norm);
   Tensor window = framing.getWindow(frames);
-  Tensor signal =
-      addOverlapping(frames * window, framing.hop) /
-      addOverlapping(window.square().expand(frames.shape().take_back(2)),
-                     framing.hop);
   Sizes shape = getExtents(getType());
-  Tensor kept = signal.slice(1, framing.margin, signal.size(1));
-  return replaceResults(*this, {resize(kept, 1, shape.back()).reshape(shape)});
+  auto overlap = [&](const Tensor &parts, Scalar fill) {
+    Tensor sums = addOverlapping(parts, framing.hop);
+    return resize(sums.slice(1, framing.margin, sums.size(1)), 1, shape.back(),
+                  fill);
+  };
+  // The envelope may be 0 in what is cut off. Dividing there would put NaN into
+  // the gradient.
+  Tensor signal = overlap(frames * window, 0);
+  Tensor envelope =
+      overlap(window.square().expand(frames.shape().take_back(2)), 1);
+  return replaceResults(*this, {(signal / envelope).reshape(shape)});
 }
 
 //===----------------------------------------------------------------------===//

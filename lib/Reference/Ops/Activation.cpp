@@ -79,7 +79,8 @@ static std::vector<double> logSoftmax(const HostTensor &input, int64_t dim,
   // A NaN need not win the maximum: it spoils its slice through the sum.
   std::vector<double> values = input.toDoubles();
   std::vector<double> maxima(slices, -HUGE_VAL);
-  std::vector<double> sums(slices);
+  // Wider than f64, so that a long slice is as accurate as a short one.
+  std::vector<long double> sums(slices);
   forEachBroadcast(shape, sliceShape, [&](int64_t offset, int64_t slice) {
     values[offset] *= sign;
     maxima[slice] = std::max(maxima[slice], values[offset]);
@@ -89,7 +90,7 @@ static std::vector<double> logSoftmax(const HostTensor &input, int64_t dim,
     sums[slice] += std::exp(values[offset]);
   });
   forEachBroadcast(shape, sliceShape, [&](int64_t offset, int64_t slice) {
-    values[offset] -= std::log(sums[slice]);
+    values[offset] -= std::log(static_cast<double>(sums[slice]));
   });
   return values;
 }

@@ -95,10 +95,11 @@ def calibrate(x, method="min_max", **groups):
     numbers, grid = number_groups(x.shape, **groups)
 
     def reduce(values, how):
-        zeros = values.new_zeros(math.prod(grid))
+        # PyTorch's gradient would count a start of 0 into a tie.
+        starts = values.new_full([math.prod(grid)], math.nan if x.numel() else 0)
         arguments = (0, numbers.flatten(), values.flatten(), how)
         return (
-            zeros.scatter_reduce(*arguments, include_self=False).reshape(grid).float()
+            starts.scatter_reduce(*arguments, include_self=False).reshape(grid).float()
         )
 
     if method == "min_max":

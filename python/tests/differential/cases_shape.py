@@ -46,6 +46,21 @@ def iota(draw):
     return Args(shape, draw.axis(len(shape)), dtype=draw.dtype(NUMBERS))
 
 
+def number(value, dtype):
+    return torch.tensor(value).to(dtype)
+
+
+@case("extent", oracle=number, widen=False, calls=0.5)
+def extent(draw):
+    return Args(draw.integer(0, 100_000), dtype=draw.dtype(NUMBERS))
+
+
+@case("size", oracle=lambda x, dim, dtype: number(x.size(dim), dtype), widen=False)
+def size(draw):
+    x = draw.values(draw.shape(min_rank=1), draw.dtype(ALL))
+    return Args(x, draw.axis(x.ndim), dtype=draw.dtype(NUMBERS))
+
+
 @moves("bitcast", oracle=torch.Tensor.view, widen=False)
 def bitcast(draw):
     x = draw.values(draw.shape(), draw.dtype(NUMBERS), extreme=True)

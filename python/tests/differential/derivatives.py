@@ -15,6 +15,8 @@ from differential.check import as_list, widen
 from differential.compare import assert_close, magnitude
 from differential.draw import FLOATS, Draw
 
+# The error allowed against PyTorch, in units of the type that an op computes in.
+UNITS = 128
 # The step of the central differences, and their error relative to their terms.
 STEP = 1e-6
 DIFFERENCE_ERROR = 1e-6
@@ -125,8 +127,8 @@ class Derivative:
     def as_function(self):
         return self.function.differentiate(self.gradients)
 
-    def check_against_pytorch(self, actual, units):
-        """Allows `units` of error, relative to the largest gradient in or out.
+    def check_against_pytorch(self, actual):
+        """Allows UNITS of error, relative to the largest gradient in or out.
 
         Narrow floats get more, since a rule reads results that were rounded. Where
         PyTorch gives NaN, any value passes.
@@ -136,7 +138,7 @@ class Derivative:
         assert [x.dtype for x in actual] == [x.dtype for x in operands]
         types = [x.dtype for x in operands + self.gradients]
         own = max(torch.finfo(t).eps for t in types)
-        error = units * min(own, torch.finfo(torch.float32).eps) + 2 * own
+        error = UNITS * min(own, torch.finfo(torch.float32).eps) + 2 * own
         for index, (got, wanted) in enumerate(zip(actual, expected, strict=True)):
             size = largest([wanted]) + largest(self.gradients)
             if got.shape == wanted.shape:
@@ -173,7 +175,10 @@ class Derivative:
             if not bend <= 100 * allowed:
                 continue
             slope = (ahead - behind).sum() / (2 * STEP)
-            assert abs(terms.sum() - slope) <= allowed + bend / 100, (
+            # A slight kink within the step leaves the other side's slope right.
+            sides = (ahead - middle).sum() / STEP, (middle - behind).sum() / STEP
+            error = min(abs(terms.sum() - each) for each in (slope, *sides))
+            assert error <= allowed + bend / 100, (
                 f"operand {place} has the slope {terms.sum()}, but differences "
                 f"give {slope} ± {allowed:.3g}"
             )

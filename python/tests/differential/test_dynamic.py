@@ -26,8 +26,6 @@ NEED_STATIC_AXES = {
     *("interpolate", "interpolate_backward"),
     *("rfft", "irfft", "istft"),
 }
-# Where static shapes refuse an empty axis, these have a value for one.
-ALLOW_EMPTY_AXES = set("".split())
 
 DRAWN = [SIZES.index(size) for size in ("odd", "aligned", "large", "empty")]
 SHARE = 16
@@ -56,7 +54,7 @@ def check_resized(case, args, leg, hiding):
     expected = run_static(case, args)
     if expected is not None:
         compare(case, args, run_hidden(case, args, leg, hiding), expected)
-    elif case.op not in ALLOW_EMPTY_AXES or all(x.numel() for x in args.tensors()):
+    else:
         with pytest.raises(tuff.Error):
             run_hidden(case, args, leg, hiding)
 

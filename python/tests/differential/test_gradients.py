@@ -10,7 +10,7 @@ import tuff
 from differential.cases import CASES
 from differential.derivatives import Derivative, Finite, Smooth, floats
 from differential.draw import SIZES
-from differential.gradient_cases import DEFAULT_UNITS, UNITS, adapt
+from differential.gradient_cases import NO_DIFFERENCES, adapt
 from differential.test_ops import SCALE, has_f64
 from tuff._specs import OPS
 
@@ -30,14 +30,21 @@ FLOAT_OPS = [
     if has_floats(op.operands) and has_floats(op.results)
 ]
 DIFFERENTIABLE = [op for op in FLOAT_OPS if op not in NO_GRADIENT]
+MEASURABLE = [op for op in DIFFERENTIABLE if op not in NO_DIFFERENCES]
 
 
 def for_each_call(check, op, kind, calls, leg="reference"):
-    """Checks drawn calls, and returns the sum of what `check` returns."""
+    """Checks drawn calls, and returns how much `check` says it has compared.
+
+    While that is nothing, it draws a few more calls.
+    """
     total = 0
     for case in (c for (_, name), cases in CASES.items() if name == op for c in cases):
         name = case.generator.__name__
-        for number in range(math.ceil(calls * case.calls * SCALE)):
+        count = math.ceil(calls * case.calls * SCALE)
+        for number in range(count + len(SIZES)):
+            if number >= count and total:
+                break
             draw = kind(op, number, f"{name} {check.__name__}", has_f64(leg))
             args = case.generator(draw)
             if not floats(args.tensors()):
@@ -54,7 +61,7 @@ def for_each_call(check, op, kind, calls, leg="reference"):
 
 def compare(derivative, draw):
     actual = derivative.as_function().run()
-    derivative.check_against_pytorch(actual, UNITS.get(draw.op, DEFAULT_UNITS))
+    derivative.check_against_pytorch(actual)
     return any(dx.numel() for dx in actual)
 
 
@@ -77,12 +84,12 @@ def differences(derivative, draw):
     return derivative.check_against_differences(actual, draw)
 
 
-@pytest.mark.parametrize("op", DIFFERENTIABLE)
+@pytest.mark.parametrize("op", MEASURABLE)
 def test_slopes_agree_with_differences(op):
     assert for_each_call(differences, op, Smooth, 3)
 
 
-@pytest.mark.parametrize("op", [op for op in DIFFERENTIABLE if op != "ctc_loss"])
+@pytest.mark.parametrize("op", [op for op in MEASURABLE if op != "ctc_loss"])
 def test_second_derivatives_agree_with_differences(op):
     def second(derivative, draw):
         return differences(Derivative.draw(derivative.as_function(), draw), draw)

@@ -56,6 +56,20 @@ def iota(
     return apply("iota", [], {"dim": dim}, dtype=dtype, shape=shape, device=device)
 
 
+def extent(
+    value: int, *, dtype: DTypeLike = np.int64, device: DeviceLike = None
+) -> Tensor:
+    """A scalar with `value`, which in a traced function may be made of extents."""
+    return apply("extent", [], {"value": [value]}, dtype=dtype, shape=(), device=device)
+
+
+def size(
+    input: Operand, dim: int, *, dtype: DTypeLike = np.int64, device: DeviceLike = None
+) -> Tensor:
+    """The extent of `input` along `dim`, as a scalar."""
+    return apply("size", [input], {"dim": dim}, dtype=dtype, device=device)
+
+
 def bitcast(input: Operand, dtype: DTypeLike, *, device: DeviceLike = None) -> Tensor:
     """The same bits as another type of the same width."""
     return apply("bitcast", [input], dtype=dtype, device=device)
