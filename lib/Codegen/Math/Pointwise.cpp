@@ -109,6 +109,16 @@ static void listCommonRules(Rules &rules) {
 
 static Real truncate(Real x) { return copySign(floor(abs(x)), x); }
 
+static Real roundHalfToEven(Real x) {
+  Real nearest = x.apply<Real>(ScalarOp::RoundEven);
+  // Without AVX-512, lavapipe rounds an f64 tie toward zero. Half of a tie is
+  // no tie, and rounds to half of the even neighbour.
+  if (x.isWide())
+    nearest = select(abs(nearest - x) == 0.5,
+                     (x * 0.5).apply<Real>(ScalarOp::RoundEven) * 2, nearest);
+  return copySign(nearest, x);
+}
+
 static StringRef getRoundingMode(Operation *op) {
   auto div = dyn_cast<DivOp>(op);
   return div ? div.getRoundingMode().value_or("") : "";
@@ -152,8 +162,7 @@ static void listFloatRules(Rules &rules) {
     Truth hasNoSign = isZero(x);
     return select(hasNoSign | isNan(x), 0, copySign(1, x));
   });
-  rules.real<RoundOp>(
-      [](Real x) { return copySign(x.apply<Real>(ScalarOp::RoundEven), x); });
+  rules.real<RoundOp>(roundHalfToEven);
   rules.real<FloorOp>(scalar::floor);
   rules.real<CeilOp>([](Real x) { return copySign(floor(-x), x); });
   rules.real<TruncOp>(truncate);
