@@ -77,9 +77,12 @@ def chain(f: Function, ops: int) -> list[Value]:
 def add_layer(f: Function, x: Value, hidden: int) -> Value:
     """A residual block of a perceptron with a layer norm: 15 ops."""
     rows, width = x[1]
-    along = {"shape": (rows, 1), "clauses": "dim = [1] keepdim = true"}
-    centred = f.op("sub", x, f.op("mean", x, **along))
-    variance = f.op("mean", f.op("mul", centred, centred), **along)
+
+    def average(value: Value) -> Value:
+        return f.op("mean", value, shape=(rows, 1), clauses="dim = [1] keepdim = true")
+
+    centred = f.op("sub", x, average(x))
+    variance = average(f.op("mul", centred, centred))
     scale = f.op("rsqrt", f.op("add", variance, f.argument()))
     y = f.op("mul", f.op("mul", centred, scale), f.argument(width))
     y = f.op("add", y, f.argument(width))

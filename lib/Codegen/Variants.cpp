@@ -115,8 +115,7 @@ FailureOr<Scalars> tuff::emitVariants(const LaunchSite &site) {
   Operation *anchor = getAnchor(fusion);
   bool mayAlign = !isFlat(fusion) && !(anchor && isSort(anchor));
   SmallVector<Scalars> variants;
-  for (const Assumptions &assumptions :
-       Assumptions::getAll(fusion, mayAlign)) {
+  for (const Assumptions &assumptions : Assumptions::getAll(fusion, mayAlign)) {
     Cases cases(/*forks=*/!assumptions.isDegenerate);
     do {
       FailureOr<Scalars> results = emitVariant(site, assumptions, cases);

@@ -82,8 +82,9 @@ FailureOr<TensorTypes> tuff::computeWithIndicesTypes(Operation *op,
   return types;
 }
 
-static AxisRange getRange(const Extent &extent, std::optional<Extent> start,
-                          std::optional<Extent> end, int64_t step) {
+static AxisRange getRange(const Extent &extent,
+                          const std::optional<Extent> &start,
+                          const std::optional<Extent> &end, int64_t step) {
   // No axis is this long.
   constexpr int64_t kFar = int64_t{1} << 57;
   // Going backward, the bounds run from extent - 1 down to -1.
@@ -127,8 +128,9 @@ FailureOr<TensorTypes> tuff::computeSliceTypes(Operation *op,
                                                const Sizes &start,
                                                const Sizes &end, Ints step) {
   RankedTensorType input = getTensorType(op->getOperand(0));
-  for (auto [name, list] : {std::pair("start", start), std::pair("end", end),
-                            std::pair("step", Sizes(step))})
+  for (const auto &[name, list] :
+       {std::pair("start", start), std::pair("end", end),
+        std::pair("step", Sizes(step))})
     if (std::ssize(list) > input.getRank())
       return op->emitOpError() << "expects " << name
                                << " to hold at most one entry for each axis of "

@@ -213,13 +213,14 @@ static Extent getExtremum(Kind kind, const Extent &lhs, const Extent &rhs) {
   if (isKnownAtMost(rhs, lhs))
     return kind == Kind::Min ? rhs : lhs;
   // max(max(n - 1, 0) - 1, 0) is max(n - 2, 0), so slices of slices stay flat.
-  for (auto [nested, other] : {std::pair(lhs, rhs), std::pair(rhs, lhs)}) {
+  for (const auto &[nested, other] :
+       {std::pair(lhs, rhs), std::pair(rhs, lhs)}) {
     const ExtentAtom *inner = getOnlyAtom(nested);
     if (!inner || inner->kind != kind)
       continue;
     Extent first = inner->lhs + nested.offset(),
            second = inner->rhs + nested.offset();
-    for (auto [kept, idle] :
+    for (const auto &[kept, idle] :
          {std::pair(first, second), std::pair(second, first)})
       if (kind == Kind::Max ? isKnownAtMost(idle, other)
                             : isKnownAtMost(other, idle))

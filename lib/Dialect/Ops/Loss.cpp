@@ -47,7 +47,8 @@ static FailureOr<RankedTensorType> computeLossType(OpTy op) {
                                "[time, classes], with some time, but got "
                             << formatShape(shape);
   bool isBatched = shape.size() == 3;
-  Extent batch = isBatched ? shape[1] : 1, classes = shape.back();
+  Extent batch = isBatched ? shape[1] : 1;
+  const Extent &classes = shape.back();
   if (op.getBlank() < 0 ||
       !mayBeAtMost(op.getBlank(), classes - 1, "blank to be a class"))
     return op.emitOpError() << "expects blank to be a class of " << input

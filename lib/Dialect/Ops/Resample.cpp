@@ -133,7 +133,7 @@ Decomposition AffineGridOp::decompose(OpBuilder &builder) {
 
   Tensor grid = theta.select(-1, rank);
   for (int64_t column = 0; column < rank; ++column) {
-    Extent extent = shape[rank - column];
+    const Extent &extent = shape[rank - column];
     Extent length = max(extent - getAlignCorners(), 1);
     Tensor pixel = b.iota(shape, rank - column, theta.elementType());
     grid =

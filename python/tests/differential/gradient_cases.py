@@ -12,7 +12,6 @@ from differential.check import as_list
 from differential.derivatives import Function, Smooth, floats
 from tuff.ops import _generated
 
-
 # The ops whose gradient differences in f64 cannot measure, and why.
 NO_DIFFERENCES = {
     "detach": "its gradient is not its slope",

@@ -68,6 +68,7 @@ public:
     outer.clear();
     cover(life, 1, 0, leaves - 1);
     std::vector<const Ranges *> taken;
+    taken.reserve(inner.size() + outer.size());
     for (size_t node : inner)
       taken.push_back(&sometimes[node]);
     for (size_t node : outer)

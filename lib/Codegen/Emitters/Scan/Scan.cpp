@@ -31,7 +31,9 @@ public:
       : rule(rule), layout(layout), passes(layout.countPasses(rule.lines)),
         parts(layout.countParts(rule.lines)),
         launch(site, onlySums ? "totals" : "scan",
-               {layout.workgroupSize, layout.countBlocks(rule.lines) * (onlySums ? countTotals() : parts),
+               {layout.workgroupSize,
+                layout.countBlocks(rule.lines) *
+                    (onlySums ? countTotals() : parts),
                 getTeam().usesSubgroups(layout.workgroupSize, site.target)}),
         e(launch.elemental), scanner(e, rule, getTeam()) {
     KernelBuilder &builder = launch.builder;

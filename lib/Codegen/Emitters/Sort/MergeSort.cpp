@@ -67,14 +67,16 @@ public:
 private:
   /// The threads that a tile of a line of `count` records takes.
   int64_t getTeam(int64_t count) const {
-    int64_t threads = llvm::divideCeilSigned(std::clamp<int64_t>(count, 1, span), layout.items);
+    int64_t threads = llvm::divideCeilSigned(
+        std::clamp<int64_t>(count, 1, span), layout.items);
     return static_cast<int64_t>(llvm::PowerOf2Ceil(threads));
   }
 
   /// Launches `pattern` with the smallest team that holds `count` records, if
   /// any does. There are at least `least` where `conditions` hold.
-  void endWithOneTile(LaunchPattern &pattern, ValueRange records, const Extent &count,
-                      int64_t least, const Extents &conditions) {
+  void endWithOneTile(LaunchPattern &pattern, ValueRange records,
+                      const Extent &count, int64_t least,
+                      const Extents &conditions) {
     int64_t smallest = getTeam(least);
     for (int64_t team = smallest; team <= getTeam(count.max()); team *= 2) {
       Extents fits = conditions;
@@ -127,7 +129,8 @@ private:
       return failure();
     for (Extent before = length;;) {
       Extent count = getSurvivors(before).length;
-      endWithOneTile(last, records, count, 2 * keep.getStatic(), {before - span - 1});
+      endWithOneTile(last, records, count, 2 * keep.getStatic(),
+                     {before - span - 1});
       if (count.max() <= span)
         return success();
       if (next.isEmpty() && failed(recordTiles(next, addRecordsInput(next, any),
