@@ -2,13 +2,14 @@
 
     python benchmarks/compile_time.py [--ops 1000 10000] [--target FILE] [PROGRAM...]
 
-Growth is judged by CPU time, summed over threads, which other work on the machine
-hardly changes. The exit status is 1 if any program breaks a bound.
+Each figure is the median of three runs. Growth is judged by CPU time, summed over
+threads. The exit status is 1 if any program breaks a bound.
 """
 
 import argparse
 import random
 import resource
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -16,6 +17,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+RUNS = 3
 MAX_ELAPSED_SECONDS = 20.0
 # Ten times the ops may take twelve times as long.
 MAX_GROWTH = 1.2
@@ -162,7 +164,8 @@ def main() -> int:
                 f = Function()
                 source = folder / f"{name}-{ops}.mlir"
                 source.write_text(f.text(PROGRAMS[name](f, ops)))
-                seconds.append(measure(source, options.target))
+                runs = [measure(source, options.target) for _ in range(RUNS)]
+                seconds.append([*map(statistics.median, zip(*runs, strict=True))])
             (short, _), (long, elapsed) = seconds
             figures = f"{short:.2f} | {long:.2f} | {long / short:.1f} | {elapsed:.1f}"
             print(f"| `{name}` | {figures} |", flush=True)

@@ -19,6 +19,12 @@ target_link_libraries(tuff-opt PRIVATE Tuff::compiler)
 
 add_executable(tuff-compile tuff-compile/Main.cpp)
 target_link_libraries(tuff-compile PRIVATE TuffToolCommon)
+# A long compilation spends a quarter of its time in glibc's allocator. The
+# libraries leave that choice to their host, and a sanitizer brings its own.
+find_package(mimalloc QUIET CONFIG)
+if(mimalloc_FOUND AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  target_link_libraries(tuff-compile PRIVATE mimalloc)
+endif()
 
 add_executable(tuff-run
   tuff-run/DeviceFunction.cpp tuff-run/Inputs.cpp tuff-run/Main.cpp

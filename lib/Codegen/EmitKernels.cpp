@@ -1,7 +1,7 @@
 //===- EmitKernels.cpp - Replaces fusions by launches ---------------------===//
 //
-// Runs each fusion's emitter. A fusion that equals an earlier one launches
-// that one's kernels, so they are compiled once.
+// Runs the emitter of each distinct fusion on a copy outside the program, so
+// that threads can share the work. Equal fusions launch the same kernels.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,6 +12,9 @@
 #include "tuff/Passes.h"
 
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Threading.h"
+
+#include <deque>
 
 namespace tuff {
 #define GEN_PASS_DEF_EMITKERNELSPASS
@@ -21,11 +24,70 @@ namespace tuff {
 using namespace mlir;
 using namespace tuff;
 
+/// Numbers kernels of one name as the symbol table would, but finds the first
+/// free number by bisection: it tries them all.
+static std::string getFreeName(StringRef name, const SymbolTable &symbols) {
+  auto getName = [&](int number) {
+    return number < 0 ? name.str() : (name + "_" + Twine(number)).str();
+  };
+  auto isTaken = [&](int number) {
+    return symbols.lookup(getName(number)) != nullptr;
+  };
+  int end = 1;
+  while (isTaken(end))
+    end *= 2;
+  auto numbers = llvm::seq_inclusive(-1, end);
+  return getName(*llvm::partition_point(numbers, isTaken));
+}
+
 namespace {
-/// A fusion, with what was put in its place.
-struct Emitted {
-  kernel::FusionOp fusion;
-  SmallVector<Operation *> launches;
+/// The kernels and launches that stand for a fusion, and for those equal to it.
+class Replacement {
+public:
+  explicit Replacement(kernel::FusionOp fusion)
+      : original(fusion), copy(fusion.clone()) {
+    launches.push_back(copy);
+    for (OpOperand &input : copy->getOpOperands())
+      input.set(launches.addArgument(input.get().getType(), copy.getLoc()));
+  }
+
+  /// Touches nothing of the program.
+  LogicalResult emit(const TargetInfo &target) {
+    FailureOr<Scalars> emitted = emitVariants({copy, target, kernels});
+    results = emitted.value_or(Scalars());
+    copy.erase();
+    return emitted;
+  }
+
+  /// Moves the kernels into the program, and has the launches name them.
+  void install(SymbolTable &symbols) {
+    SmallVector<StringAttr> names;
+    for (OwningOpRef<Operation *> &kernel : kernels) {
+      SymbolTable::setSymbolName(
+          *kernel, getFreeName(SymbolTable::getSymbolName(*kernel), symbols));
+      names.push_back(symbols.insert(kernel.release()));
+    }
+    for (auto launch : launches.getOps<kernel::DispatchOp>())
+      launch.setKernel(names[std::stoul(launch.getKernel().str())]);
+  }
+
+  /// Adds the launches before `fusion`, and gives its users their results.
+  void replace(kernel::FusionOp fusion) {
+    OpBuilder builder(fusion);
+    IRMapping mapping;
+    mapping.map(launches.getArguments(), fusion.getInputs());
+    for (Operation &launch : launches)
+      builder.clone(launch, mapping)->setLoc(fusion.getLoc());
+    fusion.replaceAllUsesWith(llvm::map_to_vector(
+        results, [&](Value result) { return mapping.lookup(result); }));
+  }
+
+  kernel::FusionOp original;
+
+private:
+  kernel::FusionOp copy;
+  Block launches;
+  Kernels kernels;
   Scalars results;
 };
 } // namespace
@@ -47,28 +109,6 @@ static bool isEquivalent(kernel::FusionOp a, kernel::FusionOp b) {
   return a.getScheduleAttr() == b.getScheduleAttr() &&
          OperationEquivalence::isRegionEquivalentTo(
              &a.getBody(), &b.getBody(), OperationEquivalence::IgnoreLocations);
-}
-
-static Scalars relaunch(Emitted &earlier, kernel::FusionOp fusion) {
-  OpBuilder builder(fusion);
-  IRMapping mapping;
-  mapping.map(earlier.fusion.getInputs(), fusion.getInputs());
-  for (Operation *launch : earlier.launches)
-    builder.clone(*launch, mapping)->setLoc(fusion.getLoc());
-  return llvm::map_to_vector<6>(
-      earlier.results, [&](Value result) { return mapping.lookup(result); });
-}
-
-static FailureOr<Emitted> emitFusion(const LaunchSite &site) {
-  Operation *before = site.fusion->getPrevNode();
-  FailureOr<Scalars> results = emitVariants(site);
-  if (failed(results))
-    return failure();
-  Emitted emitted{site.fusion, {}, *results};
-  for (Operation *op = site.fusion->getPrevNode(); op != before;
-       op = op->getPrevNode())
-    emitted.launches.insert(emitted.launches.begin(), op);
-  return emitted;
 }
 
 /// Buffers are flat, so a launch can write its result in any shape.
@@ -94,29 +134,31 @@ struct EmitKernels final : tuff::impl::EmitKernelsPassBase<EmitKernels> {
     FailureOr<TargetInfo> info = loadTarget(target, getOperation().getLoc());
     if (failed(info))
       return signalPassFailure();
-    SymbolTable symbols(getOperation());
-    SmallVector<kernel::FusionOp> fusions;
-    getOperation().walk(
-        [&](kernel::FusionOp fusion) { fusions.push_back(fusion); });
 
-    std::map<size_t, SmallVector<Emitted, 1>> byHash;
-    for (kernel::FusionOp fusion : fusions) {
-      SmallVector<Emitted, 1> &similar = byHash[hashFusion(fusion)];
-      Emitted *earlier = llvm::find_if(similar, [&](Emitted &other) {
-        return isEquivalent(other.fusion, fusion);
+    std::deque<Replacement> replacements;
+    std::map<size_t, SmallVector<Replacement *, 1>> byHash;
+    SmallVector<std::pair<kernel::FusionOp, Replacement *>> fusions;
+    getOperation().walk([&](kernel::FusionOp fusion) {
+      SmallVector<Replacement *, 1> &similar = byHash[hashFusion(fusion)];
+      Replacement **equal = llvm::find_if(similar, [&](Replacement *other) {
+        return isEquivalent(other->original, fusion);
       });
-      if (earlier != similar.end()) {
-        fusion.replaceAllUsesWith(relaunch(*earlier, fusion));
-        continue;
-      }
-      FailureOr<Emitted> emitted = emitFusion({fusion, *info, symbols});
-      if (failed(emitted))
-        return signalPassFailure();
-      fusion.replaceAllUsesWith(emitted->results);
-      similar.push_back(std::move(*emitted));
-    }
-    for (kernel::FusionOp fusion : fusions)
+      if (equal == similar.end())
+        equal = &similar.emplace_back(&replacements.emplace_back(fusion));
+      fusions.emplace_back(fusion, *equal);
+    });
+    if (failed(failableParallelForEach(
+            &getContext(), replacements,
+            [&](Replacement &each) { return each.emit(*info); })))
+      return signalPassFailure();
+
+    SymbolTable symbols(getOperation());
+    for (Replacement &replacement : replacements)
+      replacement.install(symbols);
+    for (auto [fusion, replacement] : fusions) {
+      replacement->replace(fusion);
       fusion.erase();
+    }
     getOperation().walk(absorbReshape);
   }
 };

@@ -6,31 +6,15 @@
 
 #include "Launch.h"
 
-#include "mlir/IR/SymbolTable.h"
-
 using namespace mlir;
 using namespace tuff;
 
-/// Numbers kernels of one name as the symbol table would, but finds the first
-/// free number by bisection: it tries them all.
-static std::string getKernelName(const LaunchSite &site, StringRef role) {
-  StringRef label = kernel::FusionOp(site.fusion).getLabel().value_or("fusion");
-  auto getName = [&](int number) {
-    std::string name = (label + "_" + role).str();
-    return number < 0 ? name : name + "_" + std::to_string(number);
-  };
-  auto isTaken = [&](int number) {
-    return site.symbols.lookup(getName(number)) != nullptr;
-  };
-  int end = 1;
-  while (isTaken(end))
-    end *= 2;
-  auto numbers = llvm::seq_inclusive(-1, end);
-  return getName(*llvm::partition_point(numbers, isTaken));
+static std::string getKernelName(kernel::FusionOp fusion, StringRef role) {
+  return (fusion.getLabel().value_or("fusion") + "_" + role).str();
 }
 
 Launch::Launch(const LaunchSite &site, StringRef role, const LaunchSize &size)
-    : builder(site.fusion->getLoc(), getKernelName(site, role),
+    : builder(site.fusion->getLoc(), getKernelName(site.fusion, role),
               {size.workgroupSize, size.workgroupCount,
                site.target.maxWorkgroupCountX,
                size.usesSubgroups ? site.target.subgroupSize : 1}),
@@ -90,17 +74,17 @@ FailureOr<Scalars> Launch::finish() {
       !check("storage buffers", buffers, target.maxStorageBuffers))
     return failure();
 
-  StringAttr name = site.symbols.insert(builder.finish().release());
+  std::string position = std::to_string(site.kernels.size());
+  site.kernels.push_back(builder.finish());
   OpBuilder host(site.fusion);
   auto list = [&](ArrayRef<Extent> extents) {
     return extents.empty() ? nullptr
                            : ExtentsAttr::get(host.getContext(), extents);
   };
   auto dispatch = kernel::DispatchOp::create(
-      host, loc, access.getResultTypes(), name.getValue(),
-      list(builder.getGrid()), access.getInputs(),
-      list(builder.getPushConstants()), /*conditions=*/nullptr,
-      list(builder.getLimits()));
+      host, loc, access.getResultTypes(), position, list(builder.getGrid()),
+      access.getInputs(), list(builder.getPushConstants()),
+      /*conditions=*/nullptr, list(builder.getLimits()));
   if (SmallVector<int64_t> pairs = access.getInPlacePairs(); !pairs.empty())
     dispatch->setAttr(kernel::kInPlaceAttr, host.getDenseI64ArrayAttr(pairs));
   dispatch.setChecked(builder.canFail());

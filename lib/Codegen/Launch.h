@@ -1,7 +1,7 @@
 //===- Launch.h - One kernel in the making --------------------------------===//
 //
 // Ties together what an emitter needs to write a kernel for a fusion, and adds
-// the finished kernel and its dispatch to the program.
+// the finished kernel and its dispatch to the fusion's site.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,11 +14,14 @@
 
 namespace tuff {
 
-/// The place in the program where a fusion's launches go.
+using Kernels = llvm::SmallVector<mlir::OwningOpRef<mlir::Operation *>, 1>;
+
+/// A fusion's launches go before it, and its kernels into `kernels`. Several of
+/// those may have one name, so a launch names its kernel by position for now.
 struct LaunchSite {
   kernel::FusionOp fusion;
   const TargetInfo &target;
-  mlir::SymbolTable &symbols;
+  Kernels &kernels;
 };
 
 struct LaunchSize {

@@ -74,7 +74,7 @@ static FailureOr<Scalars> emitVariant(const LaunchSite &site,
     copy->setOperand(inner.getArgNumber(),
                      scratch.addArgument(inner.getType(), inner.getLoc()));
   FailureOr<Scalars> results =
-      emitSchedule({copy, site.target, site.symbols}, cases);
+      emitSchedule({copy, site.target, site.kernels}, cases);
   copy.erase();
   if (failed(results))
     return failure();

@@ -63,17 +63,11 @@ void tuff::buildToFusionsPipeline(OpPassManager &passes,
   passes.addPass(createSelectSchedulesPass({options.target}));
 }
 
-static void addKernelPasses(OpPassManager &passes,
-                            const tuff::LoweringOptions &options) {
+void tuff::buildFromFusionsPipeline(OpPassManager &passes,
+                                    const LoweringOptions &options) {
   passes.addPass(createEmitKernelsPass({options.target}));
   passes.addPass(createPlanMemoryPass());
   passes.addPass(createPlaceBarriersPass());
-}
-
-void tuff::buildFromFusionsPipeline(OpPassManager &passes,
-                                    const LoweringOptions &options) {
-  addKernelPasses(passes, options);
-  passes.addPass(createConvertKernelsPass({options.target}));
 }
 
 void tuff::registerPasses() {
@@ -86,7 +80,7 @@ void tuff::registerPasses() {
       "Lower tensor ops to gpu kernels and a plan that launches them",
       [](OpPassManager &passes, const PipelineOptions &options) {
         buildToFusionsPipeline(passes, options.get());
-        addKernelPasses(passes, options.get());
+        buildFromFusionsPipeline(passes, options.get());
       });
   PassPipelineRegistration<PipelineOptions>(
       "tuff-to-spirv",
@@ -94,5 +88,6 @@ void tuff::registerPasses() {
       [](OpPassManager &passes, const PipelineOptions &options) {
         buildToFusionsPipeline(passes, options.get());
         buildFromFusionsPipeline(passes, options.get());
+        passes.addPass(createConvertKernelsPass({options.target}));
       });
 }

@@ -56,7 +56,7 @@ static bool usesF64(ModuleOp module) {
 }
 
 namespace {
-/// Lends the context of a long program threads, which convert its kernels.
+/// Lends the context of a long program threads, which make its kernels.
 class Workers {
 public:
   explicit Workers(ModuleOp module) : context(*module.getContext()) {
@@ -196,6 +196,7 @@ static LogicalResult lower(ModuleOp module, const CompileOptions &options,
     return failure(failed(passes.run(module)) || failed(rest.run(module)));
   }
   buildFromFusionsPipeline(passes, lowering);
+  passes.addPass(createConvertKernelsPass({target.option}));
   return runAndDump(passes, module, options.dumpDir,
                     std::to_string(index) + "-" + target.name);
 }
@@ -224,7 +225,7 @@ llvm::Expected<std::vector<uint8_t>> Program::compile(CompileOptions options) {
           ModuleOp clone = *clones.emplace_back(module->clone());
           if (failed(lower(clone, options, index)))
             return failure();
-          lowered.push_back({target.name, clone});
+          lowered.push_back({target.name, clone, target.option});
         }
         // Targets mostly agree, so each remark is made once.
         for (Diagnostic &remark : remarks)

@@ -15,7 +15,6 @@
 #include "tuff/Target/Serialize.h"
 #include "tuff/module_format.h"
 
-#include "mlir/IR/Threading.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
@@ -76,26 +75,20 @@ static LogicalResult describeFunction(FunctionOpInterface function,
   return write.check();
 }
 
-static LogicalResult describeKernel(Operation *module,
-                                    format::KernelT &kernel) {
-  FailureOr<KernelNeeds> needs = KernelNeeds::readFrom(module);
-  if (failed(needs))
-    return failure();
-  FailureOr<std::vector<uint32_t>> words = serializeKernel(module);
-  if (failed(words))
-    return failure();
+static void describeKernel(Operation *module, KernelBinary &binary,
+                           format::KernelT &kernel) {
+  const KernelNeeds &needs = binary.needs;
   kernel.name = SymbolTable::getSymbolName(module).str();
   kernel.location = describeLocation(module->getLoc());
-  kernel.spirv = std::move(*words);
-  if (needs->takesAddresses())
+  kernel.spirv = std::move(binary.words);
+  if (needs.takesAddresses())
     kernel.binding_scheme = format::BindingScheme::Addresses;
-  kernel.binding_count = needs->bindingCount;
-  kernel.push_constant_count = needs->pushConstantCount;
-  kernel.workgroup_size = needs->workgroupSize;
-  kernel.workgroup_memory = needs->workgroupMemory;
-  kernel.subgroup_size = needs->subgroupSize;
-  kernel.features.assign(needs->features.begin(), needs->features.end());
-  return success();
+  kernel.binding_count = needs.bindingCount;
+  kernel.push_constant_count = needs.pushConstantCount;
+  kernel.workgroup_size = needs.workgroupSize;
+  kernel.workgroup_memory = needs.workgroupMemory;
+  kernel.subgroup_size = needs.subgroupSize;
+  kernel.features.assign(needs.features.begin(), needs.features.end());
 }
 
 namespace {
@@ -114,7 +107,6 @@ public:
         continue;
       kernelNumbers[SymbolTable::getSymbolName(&op)] = kernels.size();
       kernels.push_back(&op);
-      target.kernels.push_back(std::make_unique<format::KernelT>());
     }
     auto getKernel = [&](StringAttr name) { return kernelNumbers.at(name); };
     auto getConstant = [&](DenseElementsAttr value) {
@@ -131,10 +123,18 @@ public:
               *target.plans.emplace_back(std::make_unique<format::PlanT>()))))
         return failure();
     }
-    return failableParallelForEachN(
-        source.getContext(), 0, kernels.size(), [&](size_t i) {
-          return describeKernel(kernels[i], *target.kernels[i]);
-        });
+
+    FailureOr<TargetInfo> info = loadTarget(program.target, source.getLoc());
+    if (failed(info))
+      return failure();
+    auto binaries = finishKernels(kernels, *info);
+    if (failed(binaries))
+      return failure();
+    for (auto [kernel, binary] : llvm::zip_equal(kernels, *binaries))
+      describeKernel(
+          kernel, binary,
+          *target.kernels.emplace_back(std::make_unique<format::KernelT>()));
+    return success();
   }
 
   std::vector<uint8_t> encode() const {

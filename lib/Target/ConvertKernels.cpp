@@ -229,6 +229,18 @@ static LogicalResult convert(gpu::GPUModuleOp source, spirv::ModuleOp module,
   return success();
 }
 
+OwningOpRef<Operation *> tuff::convertKernel(Operation *module,
+                                             const TargetInfo &target) {
+  auto source = cast<gpu::GPUModuleOp>(module);
+  OpBuilder builder(source.getContext());
+  OwningOpRef<spirv::ModuleOp> result = spirv::ModuleOp::create(
+      builder, source.getLoc(), spirv::AddressingModel::Logical,
+      spirv::MemoryModel::GLSL450, std::nullopt, source.getName());
+  if (failed(convert(source, *result, target)))
+    return nullptr;
+  return result.release().getOperation();
+}
+
 namespace {
 struct ConvertKernels final
     : tuff::impl::ConvertKernelsPassBase<ConvertKernels> {
@@ -239,22 +251,18 @@ struct ConvertKernels final
     if (failed(info))
       return signalPassFailure();
 
-    SmallVector<std::pair<gpu::GPUModuleOp, spirv::ModuleOp>> kernels;
-    for (auto source : getOperation().getOps<gpu::GPUModuleOp>()) {
-      OpBuilder builder(source);
-      kernels.emplace_back(
-          source, spirv::ModuleOp::create(builder, source.getLoc(),
-                                          spirv::AddressingModel::Logical,
-                                          spirv::MemoryModel::GLSL450,
-                                          std::nullopt, source.getName()));
-    }
-    if (failed(
-            failableParallelForEach(&getContext(), kernels, [&](auto kernel) {
-              return convert(kernel.first, kernel.second, *info);
+    auto sources = llvm::to_vector(getOperation().getOps<gpu::GPUModuleOp>());
+    std::vector<OwningOpRef<Operation *>> results(sources.size());
+    if (failed(failableParallelForEachN(
+            &getContext(), 0, sources.size(), [&](size_t i) {
+              results[i] = convertKernel(sources[i], *info);
+              return success(results[i].get() != nullptr);
             })))
-      signalPassFailure();
-    for (auto [source, module] : kernels)
+      return signalPassFailure();
+    for (auto [source, result] : llvm::zip_equal(sources, results)) {
+      OpBuilder(source).insert(result.release());
       source.erase();
+    }
   }
 };
 } // namespace

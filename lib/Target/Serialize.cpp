@@ -8,6 +8,7 @@
 
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
+#include "mlir/IR/Threading.h"
 #include "mlir/Target/SPIRV/Serialization.h"
 #include "spirv-tools/libspirv.hpp"
 
@@ -66,4 +67,38 @@ FailureOr<std::vector<uint32_t>> tuff::serializeKernel(Operation *module) {
            << "internal error: the kernel for this op is invalid SPIR-V: "
            << complaint;
   return std::vector<uint32_t>(words.begin(), words.end());
+}
+
+static LogicalResult finishKernel(Operation *module, const TargetInfo &target,
+                                  KernelBinary &binary) {
+  OwningOpRef<Operation *> converted;
+  if (!isa<spirv::ModuleOp>(module)) {
+    converted = convertKernel(module, target);
+    if (!converted)
+      return failure();
+    module = *converted;
+  }
+  FailureOr<KernelNeeds> needs = KernelNeeds::readFrom(module);
+  if (failed(needs))
+    return failure();
+  FailureOr<std::vector<uint32_t>> words = serializeKernel(module);
+  if (failed(words))
+    return failure();
+  binary = {std::move(*needs), std::move(*words)};
+  return success();
+}
+
+FailureOr<std::vector<KernelBinary>>
+tuff::finishKernels(ArrayRef<Operation *> modules, const TargetInfo &target) {
+  std::vector<KernelBinary> binaries(modules.size());
+  if (modules.empty())
+    return binaries;
+  MLIRContext *context = modules.front()->getContext();
+  context->loadDialect<spirv::SPIRVDialect>();
+  if (failed(
+          failableParallelForEachN(context, 0, modules.size(), [&](size_t i) {
+            return finishKernel(modules[i], target, binaries[i]);
+          })))
+    return failure();
+  return binaries;
 }

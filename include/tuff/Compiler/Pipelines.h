@@ -33,7 +33,7 @@ struct LoweringOptions {
 void buildToFusionsPipeline(mlir::OpPassManager &passes,
                             const LoweringOptions &options);
 
-/// Goes on from there to a module that writeModule() accepts.
+/// Goes on from there to gpu kernels and a plan, which writeModule() accepts.
 void buildFromFusionsPipeline(mlir::OpPassManager &passes,
                               const LoweringOptions &options);
 

@@ -17,8 +17,11 @@ namespace tuff {
 
 struct LoweredProgram {
   std::string targetName;
-  /// What `--tuff-to-spirv` made of the program.
+  /// What `--tuff-to-gpu` or `--tuff-to-spirv` made of the program. Writing
+  /// uses up kernels of the gpu dialect.
   mlir::ModuleOp module;
+  /// What the pipeline was given as its target.
+  std::string target = "portable";
 };
 
 /// Returns the bytes of the file. `programs` come best first, and share one

@@ -8,7 +8,10 @@
 #ifndef TUFF_TARGET_SERIALIZE_H
 #define TUFF_TARGET_SERIALIZE_H
 
+#include "tuff/Target/TargetInfo.h"
+
 #include "mlir/IR/Operation.h"
+#include "mlir/IR/OwningOpRef.h"
 
 #include <set>
 #include <string>
@@ -39,8 +42,24 @@ struct KernelNeeds {
   bool takesAddresses() const { return features.contains("device_addresses"); }
 };
 
+/// Moves the kernel of a gpu.module into a new spirv.module, or reports why not
+/// and returns null. The spirv dialect must be loaded.
+mlir::OwningOpRef<mlir::Operation *> convertKernel(mlir::Operation *module,
+                                                   const TargetInfo &target);
+
 /// Serializes a spirv.module, and has SPIRV-Tools validate it for Vulkan 1.2.
 mlir::FailureOr<std::vector<uint32_t>> serializeKernel(mlir::Operation *module);
+
+struct KernelBinary {
+  KernelNeeds needs;
+  std::vector<uint32_t> words;
+};
+
+/// Serializes each of `modules`, and first converts those of the gpu dialect,
+/// which it leaves empty. Finishing one kernel at a time keeps it in the cache.
+mlir::FailureOr<std::vector<KernelBinary>>
+finishKernels(llvm::ArrayRef<mlir::Operation *> modules,
+              const TargetInfo &target);
 
 void addSpirvDialect(mlir::DialectRegistry &registry);
 
