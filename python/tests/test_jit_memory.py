@@ -1,5 +1,8 @@
 """Donation, and the reuse of memory from call to call."""
 
+import re
+import subprocess
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -151,3 +154,19 @@ def test_a_module_tells_its_cost():
     plan = apart.report()[0]
     assert (plan.function, plan.cost.launches) == ("main", 3)
     assert plan.weight_size == table.nbytes
+
+
+@pytest.mark.parametrize("fuse", [True, False])
+def test_a_chain_of_activations_needs_at_most_two_buffers(fuse, tmp_path):
+    def chain(x):
+        for step in range(100):
+            x = (ops.gelu, ops.tanh, ops.sigmoid, ops.silu)[step % 4](x)
+        return x
+
+    x = np.zeros(2**16, np.float32)
+    source = tmp_path / "chain.mlir"
+    source.write_text(tuff.jit(chain).trace(x).mlir)
+    command = ["tuff-opt", source, f"--tuff-to-gpu=fuse={str(fuse).lower()}"]
+    plan = subprocess.check_output(command, text=True)
+    # The result is the other buffer.
+    assert int(re.search(r"arena_size = (\d+)", plan)[1]) <= x.nbytes

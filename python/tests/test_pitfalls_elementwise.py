@@ -131,6 +131,13 @@ def test_unsigned_bytes_are_not_sign_extended():
         check(ops.cast(np.uint8(numbers), target), numbers)
 
 
+def test_what_looks_like_zero_keeps_nan(dtype):
+    x = np.array([NAN, INF, -INF, -2, 3], dtype)
+    times, minus = tuff.jit(lambda x: (ops.zeros_like(x) * x, x - x))(x)
+    check(times, [NAN, NAN, NAN, -0.0, 0])
+    check(minus, [NAN, NAN, NAN, 0, 0])
+
+
 def test_halves_round_to_even(dtype):
     x = np.array([-2.5, -0.5, 0.5, 1.5, 2.5, 3.5, 0.49999997, 8388609], dtype)
     check(ops.round(x), [-2, -0.0, 0, 2, 2, 4, 0, 8388609])

@@ -5,6 +5,8 @@
 // RUN: tuff-run %s --check --target=native --function=epilogues
 // RUN: tuff-run %s --check --target=portable --function=updates
 // RUN: tuff-run %s --check --target=native --function=updates
+// RUN: tuff-run %s --check --target=native --function=unit_axes
+// RUN: tuff-run %s --check --target=portable --function=long_lines
 
 !x = tensor<3x7x50xf32>
 !long = tensor<3001x12xf32>
@@ -90,4 +92,25 @@ func.func @updates(%a: !a, %da: !a, %b: !b, %c: !c, %d: !a, %rate: !s)
   %5 = tuff.sin %t : tensor<31x33xf32>
   %6 = tuff.cos %t : tensor<31x33xf32>
   return %step, %0, %1, %2, %3, %4, %5, %6 : !a, !a, !b, !c, !a, !s, tensor<31x33xf32>, tensor<31x33xf32>
+}
+
+// Reductions that differ only in a unit axis.
+!one = tensor<1x7xf32>
+func.func @unit_axes(%x: !one, %w: !one) -> !one {
+  %top = tuff.amax %x dim = [1] keepdim = true : (!one) -> tensor<1x1xf32>
+  %shifted = tuff.sub %x, %top : (!one, tensor<1x1xf32>) -> !one
+  %y = tuff.layer_norm %shifted, %w normalized_shape = [1, 7] : (!one, !one) -> !one
+  return %y : !one
+}
+
+// A long line's last launch needs a buffer beside those of its prologue.
+!line = tensor<40000xf32>
+func.func @long_lines(%a: !line, %b: !line, %c: !line) -> (!line, !line) {
+  %ab = tuff.maximum %a, %b : !line
+  %abc = tuff.minimum %ab, %c : !line
+  %sorted, %order = tuff.sort %abc dim = 0 : (!line) -> (!line, tensor<40000xi32>)
+  %bc = tuff.maximum %b, %c : !line
+  %bca = tuff.maximum %bc, %a : !line
+  %sums = tuff.cumsum %bca dim = 0 : (!line) -> !line
+  return %sorted, %sums : !line, !line
 }

@@ -20,12 +20,16 @@ class AxisReduction : public SplittableFold {
 public:
   AxisReduction(Value input, ArrayRef<int64_t> axes, Combiner combiner)
       : SplittableFold(input), input(input), combiner(combiner),
-        isReduced(getExtents(input).size()) {
-    Extents shape = getExtents(input);
+        shape(getExtents(input)), isReduced(shape.size()) {
+    // Unit axes take no steps, so reductions that differ only in those are
+    // alike.
     for (int64_t axis : axes) {
       isReduced[axis] = true;
-      extents.push_back(shape[axis]);
+      if (shape[axis] != 1)
+        extents.push_back(shape[axis]);
     }
+    if (extents.empty() && !axes.empty())
+      extents.push_back(1);
     for (auto [extent, reduced] : llvm::zip_equal(shape, isReduced))
       if (extent != 1)
         runsAlongRows = reduced;
@@ -59,10 +63,14 @@ public:
     bool keepsAxes = result.size() == isReduced.size();
     const IndexExpr *kept = result.begin(), *reduced = position.begin();
     Index index;
-    for (bool isReducedAxis : isReduced) {
-      index.push_back(isReducedAxis ? *reduced++ : *kept++);
-      if (isReducedAxis && keepsAxes)
-        ++kept;
+    for (auto [isReducedAxis, extent] : llvm::zip_equal(isReduced, shape)) {
+      if (!isReducedAxis)
+        index.push_back(*kept);
+      else if (extent == 1)
+        index.push_back(position.front().context().constant(0));
+      else
+        index.push_back(*reduced++);
+      kept += !isReducedAxis || keepsAxes;
     }
     return index;
   }
@@ -87,6 +95,7 @@ protected:
   Combiner combiner;
 
 private:
+  Extents shape;
   SmallVector<bool> isReduced;
 };
 

@@ -123,6 +123,9 @@ Node Node::get(Operation *op, const Origin &origin, const TargetInfo &target) {
   node.isTransposing = changesLastAxis(op);
   if (node.isAnchor() && node.kind != Kind::Claimed)
     describeFold(node, target);
+  // A long line's last launch reads what the earlier ones left.
+  if (isScan(op) || isSort(op))
+    node.scratch = 1;
   return node;
 }
 

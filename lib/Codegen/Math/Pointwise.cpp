@@ -15,6 +15,7 @@
 #include "tuff/Dialect/Ops/Elementwise.h"
 #include "tuff/Dialect/Ops/Shape.h"
 
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -109,6 +110,23 @@ static void listCommonRules(Rules &rules) {
 
 static Real truncate(Real x) { return copySign(floor(abs(x)), x); }
 
+// A driver that assumes ordinary numbers turns x * 0 and x - x into 0.
+
+static Real multiply(Real a, Real b) {
+  if (matchPattern(a.value, m_AnyZeroFloat()))
+    std::swap(a, b);
+  if (a.math->preservesSpecials || !matchPattern(b.value, m_AnyZeroFloat()))
+    return a * b;
+  return select(isFinite(a), copySign(b, fromBits(toBits(a) ^ toBits(b))),
+                kNan);
+}
+
+static Real subtract(Real a, Real b) {
+  if (a.math->preservesSpecials || a.value != b.value)
+    return a - b;
+  return select(isFinite(a), a.like(0), kNan);
+}
+
 static Real roundHalfToEven(Real x) {
   Real nearest = x.apply<Real>(ScalarOp::RoundEven);
   // Without AVX-512, lavapipe rounds an f64 tie toward zero. Half of a tie is
@@ -145,7 +163,8 @@ static void listActivationRules(Rules &rules) {
 }
 
 static void listFloatRules(Rules &rules) {
-  rules.instruction<SubOp>(ScalarOp::SubF);
+  rules.real<SubOp>(subtract);
+  rules.real<MulOp>(multiply);
   rules.add<DivOp, Real>([mode = getRoundingMode(rules.op),
                           element = rules.element](Real a, Real b) {
     if (mode == "floor")

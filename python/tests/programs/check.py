@@ -9,7 +9,7 @@ import torch
 
 import tuff
 from programs.ir import DTYPES, FLOATS, get_raw
-from programs.model import Model, Unfit, get_excess
+from programs.model import LAYERS, Model, Unfit, get_excess
 
 
 @dataclass
@@ -137,7 +137,7 @@ def find_faults(programs):
 def is_fair(program, samples=32):
     """Returns whether a closer look still finds that rounding explains no mismatch."""
     try:
-        Model(program.calls, samples, margins=(1.25, 1.5)).run(program.function)
+        Model(program.calls, samples, (1.25, 1.5), rounded=LAYERS).run(program.function)
     except Unfit:
         return False
     return True

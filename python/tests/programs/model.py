@@ -41,6 +41,8 @@ RING = _names(
     """add sub mul square sum cumsum matmul linear conv1d conv2d conv_transpose1d
     conv_transpose2d index_add scatter_add"""
 )
+# Ops whose constant weights may absorb a later scale, and are then rounded again.
+LAYERS = _names("linear conv1d conv2d conv_transpose1d conv_transpose2d")
 JUMPS = _names("floor ceil round trunc sign")
 # Ops whose gradients jump.
 KINKS = _names(
@@ -103,9 +105,13 @@ def _get_size(tensor):
 
 
 class Model:
-    """`margins` is how many times narrow and wide floats must fit their tolerance."""
+    """`margins` is how many times narrow and wide floats must fit their tolerance.
 
-    def __init__(self, calls, samples=4, margins=(2, 4)):
+    The ops in `rounded` count as inexact, whatever their operands.
+    """
+
+    def __init__(self, calls, samples=4, margins=(2, 4), rounded=frozenset()):
+        self.rounded = rounded
         self.calls = calls
         self.samples = samples
         self.margins = margins
@@ -162,7 +168,7 @@ class Model:
         present = [operand for operand in operands if operand]
         exact = all(operand.exact for operand in present)
         grade = max((o.grade for o in present), key=HALF_ULP.get, default="f64")
-        calls, lossless = [], True
+        calls, lossless = [], op.name not in self.rounded
         for call in range(self.calls):
             samples = [operand and operand.calls[call] for operand in operands]
             first = [_pick(s, 0) for s in samples]
