@@ -1,7 +1,7 @@
 // What the reference interpreter refuses to run, it names and locates.
 // RUN: split-file --leading-lines %s %t
 // RUN: %exits 1 tuff-run %t/calls.mlir --device=reference 2>&1 | FileCheck %s --check-prefix=CALL
-// RUN: %exits 1 tuff-run %t/extent.mlir --device=reference 2>&1 | FileCheck %s --check-prefix=EXTENT
+// RUN: %exits 1 tuff-run %t/foreign.mlir --device=reference 2>&1 | FileCheck %s --check-prefix=FOREIGN
 
 //--- calls.mlir
 func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
@@ -10,10 +10,9 @@ func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   return %y : tensor<4xf32>
 }
 
-//--- extent.mlir
-func.func @main(%x: tensor<4xf32>) -> tensor<f32> {
-  // EXTENT: extent.mlir:[[@LINE+1]]:8: error: the reference interpreter cannot run 'tuff.reshape': it needs tensors of static shape
-  %y = tuff.reshape %x : (tensor<4xf32>) -> tensor<?xf32>
-  %z = tuff.sum %y : (tensor<?xf32>) -> tensor<f32>
-  return %z : tensor<f32>
+//--- foreign.mlir
+func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
+  // FOREIGN: foreign.mlir:[[@LINE+1]]:8: error: the reference interpreter cannot run 'arith.addf'
+  %y = arith.addf %x, %x : tensor<4xf32>
+  return %y : tensor<4xf32>
 }
