@@ -131,6 +131,13 @@ def test_unsigned_bytes_are_not_sign_extended():
         check(ops.cast(np.uint8(numbers), target), numbers)
 
 
+@pytest.mark.parametrize("narrow", [np.float32, np.float16])
+def test_a_cast_there_and_back_rounds(dtype, narrow):
+    x = np.array([0.1, -1 / 3, np.finfo(dtype).max, -0.0, NAN], dtype)
+    there_and_back = tuff.jit(lambda x: x.astype(narrow).astype(dtype))
+    check(there_and_back(x), x.astype(narrow).astype(dtype))
+
+
 def test_what_looks_like_zero_keeps_nan(dtype):
     x = np.array([NAN, INF, -INF, -2, 3], dtype)
     times, minus = tuff.jit(lambda x: (ops.zeros_like(x) * x, x - x))(x)

@@ -96,7 +96,12 @@ static Real floatToFloat(Real x, Type to) {
     return x;
   if (to.isF64())
     return x.apply<Real>(ScalarOp::ExtendF);
-  return to.isF32() ? x.apply<Real>(ScalarOp::TruncateF) : truncateToOdd(x);
+  if (!to.isF32())
+    return truncateToOdd(x);
+  // Looking at the bits keeps a driver from dropping this conversion together
+  // with a later one back to f64.
+  Real rounded = x.apply<Real>(ScalarOp::TruncateF);
+  return select(isNan(rounded), kNan, rounded);
 }
 
 Value ScalarMath::convert(Value x, Type from, Type to) const {
