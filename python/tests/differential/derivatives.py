@@ -165,19 +165,26 @@ class Derivative:
         middle, compared = weigh(operands), 0
         for place, dx in zip(places, actual, strict=True):
             direction = draw.plain(dx.shape, dx.dtype).where(dx.isfinite(), 0)
-            ahead, behind = (
-                weigh([*operands[:place], moved, *operands[place + 1 :]])
-                for moved in (operands[place] + h * direction for h in (STEP, -STEP))
-            )
+
+            def move(step, place=place, direction=direction):
+                moved = operands[place] + step * direction
+                return weigh([*operands[:place], moved, *operands[place + 1 :]])
+
+            ahead, behind = move(STEP), move(-STEP)
             terms = (dx * direction).where(dx.isfinite(), 0)
             allowed = DIFFERENCE_ERROR * (terms.norm() + middle.norm() / 100 + 0.01)
             bend = (ahead - 2 * middle + behind).norm() / STEP
             if not bend <= 100 * allowed:
                 continue
             slope = (ahead - behind).sum() / (2 * STEP)
-            # A slight kink within the step leaves the other side's slope right.
-            sides = (ahead - middle).sum() / STEP, (middle - behind).sum() / STEP
-            error = min(abs(terms.sum() - each) for each in (slope, *sides))
+            error = abs(terms.sum() - slope)
+            # A slight kink within the step leaves the other side straight.
+            for step, end in (STEP, ahead), (-STEP, behind):
+                if error > allowed + bend / 100:
+                    side = (end - middle).sum() / step
+                    half = (move(step / 2) - middle).sum() / (step / 2)
+                    if abs(side - half) <= allowed / 2:
+                        error = abs(terms.sum() - side)
             assert error <= allowed + bend / 100, (
                 f"operand {place} has the slope {terms.sum()}, but differences "
                 f"give {slope} ± {allowed:.3g}"

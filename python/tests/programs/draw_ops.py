@@ -11,9 +11,16 @@ from programs.ir import DTYPES, FLOATS, INTEGERS, varies
 NUMBERS = {**FLOATS, **INTEGERS}
 
 
+def _gelu(x):
+    """PyTorch's 1 + erf cancels to zero far below it."""
+    return x * torch.erfc(-x * 0.5**0.5) / 2
+
+
 def apply(d, name, *operands, **clauses):
     """Adds an op that PyTorch has under the same name and signature."""
     function = getattr(F, name, None) or getattr(torch, name)
+    if name == "gelu":
+        function = _gelu
     return d.op(name, list(operands), lambda *x: function(*x, **clauses), **clauses)
 
 

@@ -107,7 +107,7 @@ def _get_size(tensor):
 class Model:
     """`margins` is how many times narrow and wide floats must fit their tolerance.
 
-    The ops in `rounded` count as inexact, whatever their operands.
+    The layers in `rounded` count as inexact if their weights are constant.
     """
 
     def __init__(self, calls, samples=4, margins=(2, 4), rounded=frozenset()):
@@ -117,6 +117,7 @@ class Model:
         self.margins = margins
         self.noise = torch.Generator().manual_seed(0)
         self.estimates = {}
+        self.constants = set()
 
     def bind(self, argument):
         self.estimates[argument] = Estimate([[tensor] for tensor in argument.data])
@@ -168,7 +169,10 @@ class Model:
         present = [operand for operand in operands if operand]
         exact = all(operand.exact for operand in present)
         grade = max((o.grade for o in present), key=HALF_ULP.get, default="f64")
-        calls, lossless = [], op.name not in self.rounded
+        if all(value in self.constants for value in op.operands if value):
+            self.constants.update(op.results)
+        calls = []
+        lossless = op.name not in self.rounded or op.operands[1] not in self.constants
         for call in range(self.calls):
             samples = [operand and operand.calls[call] for operand in operands]
             first = [_pick(s, 0) for s in samples]
