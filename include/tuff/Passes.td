@@ -16,6 +16,10 @@ class TargetPass<string name, list<Option> more = []>
                 more;
 }
 
+defvar PrecisionOption =
+    Option<"matmulPrecision", "matmul-precision", "std::string", "\"highest\"",
+           "How exact f32 products are: 'highest', 'high' or 'medium'">;
+
 def InlinePass : Pass<"tuff-inline", "mlir::ModuleOp"> {
   let summary = "Put the body of each function in the place of its calls";
   let dependentDialects = ["tuff::TuffDialect"];
@@ -46,6 +50,12 @@ def FormFusionsPass : Pass<"tuff-form-fusions", "mlir::ModuleOp"> {
   let dependentDialects = ["tuff::TuffDialect", "tuff::kernel::KernelDialect"];
 }
 
+def PrepareContractionsPass
+    : TargetPass<"tuff-prepare-contractions", [PrecisionOption]> {
+  let summary = "Keep attention whole, and repack constant weights";
+  let dependentDialects = ["tuff::TuffDialect"];
+}
+
 def DecomposePass : Pass<"tuff-decompose", "mlir::ModuleOp"> {
   let summary = "Rewrite composite ops as primitives";
 }
@@ -62,7 +72,9 @@ def SplitFusionsPass : TargetPass<"tuff-split-fusions"> {
   let dependentDialects = ["tuff::TuffDialect"];
 }
 
-def SelectSchedulesPass : TargetPass<"tuff-select-schedules"> {
+def SelectSchedulesPass : TargetPass<"tuff-select-schedules", [
+    PrecisionOption,
+    Option<"tuning", "tuning", "std::string", "\"\"", "A tuning file">]> {
   let summary = "Give each fusion a complete schedule that suits the target";
   let dependentDialects = ["tuff::TuffDialect"];
 }

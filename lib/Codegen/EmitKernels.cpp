@@ -45,11 +45,7 @@ namespace {
 class Replacement {
 public:
   explicit Replacement(kernel::FusionOp fusion)
-      : original(fusion), copy(fusion.clone()) {
-    launches.push_back(copy);
-    for (OpOperand &input : copy->getOpOperands())
-      input.set(launches.addArgument(input.get().getType(), copy.getLoc()));
-  }
+      : original(fusion), copy(cloneInto(launches, fusion)) {}
 
   /// Touches nothing of the program.
   LogicalResult emit(const TargetInfo &target) {
@@ -85,8 +81,8 @@ public:
   kernel::FusionOp original;
 
 private:
-  kernel::FusionOp copy;
   Block launches;
+  kernel::FusionOp copy;
   Kernels kernels;
   Scalars results;
 };
@@ -107,6 +103,7 @@ static size_t hashFusion(kernel::FusionOp fusion) {
 
 static bool isEquivalent(kernel::FusionOp a, kernel::FusionOp b) {
   return a.getScheduleAttr() == b.getScheduleAttr() &&
+         a.getPrecisionAttr() == b.getPrecisionAttr() &&
          OperationEquivalence::isRegionEquivalentTo(
              &a.getBody(), &b.getBody(), OperationEquivalence::IgnoreLocations);
 }

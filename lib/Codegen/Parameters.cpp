@@ -18,6 +18,24 @@ bool Parameters::require(bool holds, const Twine &rule) {
   return holds;
 }
 
+void Parameters::suggestNeighbours(StringRef name, const Shape &values,
+                                   int64_t min, int64_t max) {
+  // A batch has a value for each of its many members.
+  constexpr size_t kMaxVaried = 5;
+  for (size_t i = values.size() - std::min(values.size(), kMaxVaried);
+       i < values.size(); ++i) {
+    Shape others = {values[i] / 2, values[i] * 2};
+    if (max - min <= 2)
+      others = llvm::to_vector(llvm::seq_inclusive(min, max));
+    for (int64_t other : others) {
+      Shape changed = values;
+      changed[i] = other;
+      if (other >= min && other <= max && other != values[i])
+        suggest({{name, changed}});
+    }
+  }
+}
+
 Shape Parameters::chooseList(StringRef name, ArrayRef<int64_t> preferred,
                              int64_t min, int64_t max) {
   Shape values(preferred);
@@ -34,6 +52,8 @@ Shape Parameters::chooseList(StringRef name, ArrayRef<int64_t> preferred,
         llvm::all_of(given, isAllowed))
       llvm::copy(given, values.end() - given.size());
   }
+  if (collected)
+    suggestNeighbours(name, values, min, max);
   chosen.set(name, DenseI64ArrayAttr::get(loc.getContext(), values));
   return values;
 }

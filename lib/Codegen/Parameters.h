@@ -42,6 +42,19 @@ public:
   Shape chooseList(llvm::StringRef name, llvm::ArrayRef<int64_t> preferred,
                    int64_t min, int64_t max);
 
+  bool isPinned(llvm::StringRef name) const {
+    return pinned && pinned.contains(name);
+  }
+
+  /// Values that the tuner should try together.
+  using Change = llvm::SmallVector<std::pair<llvm::StringRef, Shape>, 2>;
+  /// Has `changes` gain each suggestion, and the neighbours of each value.
+  void collectInto(std::vector<Change> *changes) { collected = changes; }
+  void suggest(Change change) {
+    if (collected)
+      collected->push_back(std::move(change));
+  }
+
   /// Reports that the schedule expects `rule`, unless it `holds`.
   bool require(bool holds, const llvm::Twine &rule);
 
@@ -49,11 +62,15 @@ public:
   mlir::FailureOr<ScheduleAttr> finish();
 
 private:
+  void suggestNeighbours(llvm::StringRef name, const Shape &values, int64_t min,
+                         int64_t max);
+
   mlir::Location loc;
   llvm::StringRef schedule;
   mlir::DictionaryAttr pinned;
   Cases &cases;
   mlir::NamedAttrList chosen;
+  std::vector<Change> *collected = nullptr;
   bool hasFailed = false;
 };
 

@@ -31,6 +31,14 @@ bool tuff::isDynamic(kernel::FusionOp fusion) {
          });
 }
 
+kernel::FusionOp tuff::cloneInto(Block &block, kernel::FusionOp fusion) {
+  kernel::FusionOp copy = fusion.clone();
+  block.push_back(copy);
+  for (OpOperand &input : copy->getOpOperands())
+    input.set(block.addArgument(input.get().getType(), copy.getLoc()));
+  return copy;
+}
+
 /// Such a fusion uses vectors across the ends of rows, whatever their length.
 static bool isFlat(kernel::FusionOp fusion) {
   Extents shape = getExtents(fusion.getResult(0));
@@ -67,12 +75,10 @@ static FailureOr<Scalars> emitVariant(const LaunchSite &site,
                                       Cases &cases) {
   kernel::FusionOp fusion = site.fusion;
   Block scratch;
-  auto copy = fusion.clone();
-  scratch.push_back(copy);
+  kernel::FusionOp copy = cloneInto(scratch, fusion);
   assumptions.apply(copy);
   for (BlockArgument inner : copy.getBody().getArguments())
-    copy->setOperand(inner.getArgNumber(),
-                     scratch.addArgument(inner.getType(), inner.getLoc()));
+    scratch.getArgument(inner.getArgNumber()).setType(inner.getType());
   FailureOr<Scalars> results =
       emitSchedule({copy, site.target, site.kernels}, cases);
   copy.erase();

@@ -15,6 +15,9 @@ namespace tuff {
 /// Whether any value or clause in `fusion` has a dynamic extent.
 bool isDynamic(kernel::FusionOp fusion);
 
+/// Adds a copy of `fusion` to `block`, whose new arguments are its inputs.
+kernel::FusionOp cloneInto(mlir::Block &block, kernel::FusionOp fusion);
+
 /// Adds the fusion's launches before it, and returns its new results.
 mlir::FailureOr<Scalars> emitVariants(const LaunchSite &site);
 

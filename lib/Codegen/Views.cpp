@@ -13,6 +13,8 @@
 
 #include "llvm/ADT/TypeSwitch.h"
 
+#include <numeric>
+
 using namespace mlir;
 using namespace tuff;
 
@@ -205,11 +207,11 @@ namespace {
 /// each by one element.
 class ContiguitySearch {
 public:
-  ContiguitySearch(Value tensor, std::optional<size_t> expected)
+  /// A small operand that is broadcast stays in the cache, however it is read.
+  ContiguitySearch(Value tensor, std::optional<size_t> expected,
+                   bool skipsSmall)
       : expected(expected),
-        // A small operand that is broadcast stays in the cache, however it is
-        // read.
-        largest(expected ? getVolume(tensor).estimate() / 4 : 0) {
+        largest(skipsSmall ? getVolume(tensor).estimate() / 4 : 0) {
     // Over two values, a coordinate survives every division by a static
     // extent. A dynamic one may be 1, and cancels only against the true range.
     for (const Extent &extent : getExtents(tensor))
@@ -220,6 +222,7 @@ public:
   }
 
   std::optional<size_t> axis;
+  int64_t alignment = 0;
 
 private:
   void visit(Value tensor, const Index &index) {
@@ -243,6 +246,11 @@ private:
           found != expected && volume > largest) {
         axis = found;
         largest = volume;
+        IndexExpr rest = offset - atom * factor;
+        alignment = std::gcd(rest.offset().getKnownDivisor(),
+                             factor == 1 ? kernel::kVectorBytes : 1);
+        for (const IndexTerm &term : rest.terms())
+          alignment = std::gcd(alignment, term.factor.getKnownDivisor());
       }
     }
   }
@@ -257,5 +265,36 @@ private:
 
 std::optional<size_t> tuff::findContiguousAxis(Value tensor,
                                                std::optional<size_t> expected) {
-  return ContiguitySearch(tensor, expected).axis;
+  return ContiguitySearch(tensor, expected, expected.has_value()).axis;
+}
+
+/// The axis that was last before any permutes.
+static size_t findInnermostAxis(Value tensor) {
+  Operation *op = tensor.getDefiningOp();
+  if (auto permute = dyn_cast_if_present<PermuteOp>(op)) {
+    SmallVector<int64_t> axes = permute.getAxes();
+    return llvm::find(axes, findInnermostAxis(op->getOperand(0))) -
+           axes.begin();
+  }
+  return isa_and_present<CastOp>(op) ? findInnermostAxis(op->getOperand(0))
+                                     : getExtents(tensor).size() - 1;
+}
+
+std::pair<size_t, int64_t> tuff::findVectorAxis(Value tensor) {
+  ContiguitySearch search(tensor, std::nullopt, /*skipsSmall=*/true);
+  return {search.axis.value_or(findInnermostAxis(tensor)), search.alignment};
+}
+
+Shape tuff::getStoredOrder(Operation *anchor) {
+  SetVector<Operation *> epilogue;
+  epilogue.insert(anchor);
+  for (size_t i = 0; i < epilogue.size(); ++i) {
+    if (auto permute = dyn_cast<PermuteOp>(epilogue[i]))
+      return Shape(ArrayRef(permute.getAxes()));
+    if (!isa<kernel::YieldOp>(epilogue[i]) &&
+        isa<kernel::FusionOp>(anchor->getParentOp()))
+      epilogue.insert_range(epilogue[i]->getUsers());
+  }
+  return llvm::to_vector(
+      llvm::seq<int64_t>(std::ssize(getExtents(anchor->getResult(0)))));
 }

@@ -32,6 +32,24 @@ std::optional<size_t>
 findContiguousAxis(mlir::Value tensor,
                    std::optional<size_t> expected = std::nullopt);
 
+/// The axis of a product's operand that vectors should run along, and a number
+/// of elements that each of its lines starts at a multiple of. That is 0 if the
+/// operand is unpacked from something smaller.
+std::pair<size_t, int64_t> findVectorAxis(mlir::Value tensor);
+
+/// For each axis of the results that follow `anchor` in its fusion, the axis of
+/// its own result. They differ if the epilogue has a permute.
+Shape getStoredOrder(mlir::Operation *anchor);
+
+/// Entry `order[i]` of `items`, for each `i`.
+template <typename Items>
+Items permute(const Items &items, llvm::ArrayRef<int64_t> order) {
+  Items permuted;
+  for (int64_t axis : order)
+    permuted.push_back(items[axis]);
+  return permuted;
+}
+
 } // namespace tuff
 
 #endif // TUFF_LIB_CODEGEN_VIEWS_H

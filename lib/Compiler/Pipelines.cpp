@@ -35,8 +35,16 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
                     llvm::cl::init(true)};
   Option<bool> remarks{*this, "remarks",
                        llvm::cl::desc("Say why ops do not share a kernel")};
+  Option<std::string> precision{
+      *this, "matmul-precision",
+      llvm::cl::desc(
+          "How exact f32 products are: 'highest', 'high' or 'medium'"),
+      llvm::cl::init("highest")};
+  Option<std::string> tuning{*this, "tuning", llvm::cl::desc("A tuning file")};
 
-  tuff::LoweringOptions get() const { return {target, fuse, remarks}; }
+  tuff::LoweringOptions get() const {
+    return {target, fuse, remarks, precision, tuning};
+  }
 };
 } // namespace
 
@@ -56,11 +64,15 @@ void tuff::buildToFusionsPipeline(OpPassManager &passes,
   passes.addPass(createSimplifyPass());
   passes.addPass(createAssignLayoutsPass());
   passes.addPass(createFormFusionsPass());
+  passes.addPass(
+      createPrepareContractionsPass({options.target, options.precision}));
   passes.addPass(createDecomposePass());
   if (options.fuse)
     passes.addPass(createFusePass({options.target, options.remarks}));
   passes.addPass(createSplitFusionsPass({options.target}));
-  passes.addPass(createSelectSchedulesPass({options.target}));
+  if (options.selects)
+    passes.addPass(createSelectSchedulesPass(
+        {options.target, options.precision, options.tuning}));
 }
 
 void tuff::buildFromFusionsPipeline(OpPassManager &passes,

@@ -87,6 +87,12 @@ Extents KernelBuilder::getGrid() const {
   return {ceilDiv(count, rows), rows, 1};
 }
 
+void KernelBuilder::noteFlops(const Extent &flops) {
+  if (std::optional<int64_t> share =
+          floorDiv(flops, shape.workgroupCount).asStatic())
+    function->setAttr(kernel::kFlopsAttr, builder.getI64IntegerAttr(*share));
+}
+
 OwningOpRef<Operation *> KernelBuilder::finish() {
   reportFailures();
   builder.setInsertionPointToEnd(scopes.front());
@@ -128,14 +134,33 @@ void KernelBuilder::enter(Block *block, function_ref<void()> body) {
 }
 
 Scalars KernelBuilder::loop(IndexExpr count, Scalars state, LoopBody body) {
+  return emitLoop(count, std::move(state), body, /*isRolled=*/false);
+}
+
+Scalars KernelBuilder::rolledLoop(IndexExpr count, Scalars state,
+                                  LoopBody body) {
+  return emitLoop(count, std::move(state), body, /*isRolled=*/true);
+}
+
+Scalars KernelBuilder::emitLoop(IndexExpr count, Scalars state, LoopBody body,
+                                bool isRolled) {
   if (count.max() <= 0)
     return state;
   if (count.asConstant() == 1)
     return body(indexContext.constant(0), std::move(state));
 
-  auto emitLoop = [&]() -> Scalars {
-    auto loop = scf::ForOp::create(builder, loc, integer(0), emitSigned(count),
-                                   integer(1), state);
+  auto run = [&]() -> Scalars {
+    Value end = emitSigned(count);
+    // NVIDIA's driver ignores the hint if it can bound the count. It cannot
+    // know that every grid is one workgroup deep.
+    if (isRolled)
+      end = apply(ScalarOp::MulI, end,
+                  readId<gpu::GridDimOp>(builder, loc, gpu::Dimension::z));
+    auto loop =
+        scf::ForOp::create(builder, loc, integer(0), end, integer(1), state);
+    if (isRolled)
+      loop->setLoc(
+          NameLoc::get(builder.getStringAttr(kernel::kRolledLoop), loc));
     enter(loop.getBody(), [&] {
       IndexExpr counter =
           bindVariable(loop.getInductionVar(), 0, count.upper() - 1);
@@ -146,10 +171,10 @@ Scalars KernelBuilder::loop(IndexExpr count, Scalars state, LoopBody body) {
     return loop.getResults();
   };
   if (count.min() > 0 || state.empty())
-    return emitLoop();
+    return run();
 
   // As MLIR converts it, a loop that never runs has undefined results.
-  return branch(emit(Guard::nonNegative(count - 1)), emitLoop,
+  return branch(emit(Guard::nonNegative(count - 1)), run,
                 [&] { return state; });
 }
 
@@ -188,9 +213,12 @@ void KernelBuilder::when(const Guard &guard, function_ref<void()> body) {
 void KernelBuilder::whenInRange(IndexExpr value, const Extent &min,
                                 const Extent &max,
                                 function_ref<void(IndexExpr)> body) {
-  if (!isKnownLess(max, min))
-    when(Guard::within(value - min, max - min + 1),
-         [&] { body(bindVariable(emit(value), min, max)); });
+  if (isKnownLess(max, min))
+    return;
+  int64_t outer = std::exchange(party, ++partyCount);
+  when(Guard::within(value - min, max - min + 1),
+       [&] { body(bindVariable(emit(value), min, max)); });
+  party = outer;
 }
 
 Value KernelBuilder::insertArgument(unsigned position, Type type) {

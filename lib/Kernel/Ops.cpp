@@ -13,10 +13,14 @@ using namespace tuff::kernel;
 
 #include "tuff/Kernel/Dialect.cpp.inc"
 
+#define GET_TYPEDEF_CLASSES
+#include "tuff/Kernel/Types.cpp.inc"
+
 #define GET_OP_CLASSES
 #include "tuff/Kernel/Ops.cpp.inc"
 
 void KernelDialect::initialize() {
+  addTypes<MatrixType>(); // NOLINT(clang-analyzer-core.StackAddressEscape)
   addOperations<
 #define GET_OP_LIST
 #include "tuff/Kernel/Ops.cpp.inc"

@@ -76,6 +76,9 @@ Value KernelBuilder::create(ScalarOp op, Value a, Value b, Value c) {
     return math::SqrtOp::create(builder, loc, a);
   case ScalarOp::InverseSqrt:
     return math::RsqrtOp::create(builder, loc, a);
+  case ScalarOp::MaxF:
+    return arith::MaxNumFOp::create(builder, loc, a, b,
+                                    arith::FastMathFlags::nnan);
   case ScalarOp::Exp2:
     return kernel::Exp2Op::create(builder, loc, f32, a);
   case ScalarOp::RoundToHalf:

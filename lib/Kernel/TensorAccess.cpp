@@ -52,7 +52,7 @@ Value TensorAccess::read(Value tensor, IndexExpr offset) {
     // The elements after the last whole vector need a narrower access.
     if (!size.isMultipleOf(width) && (mayPassEnd || count == 0))
       continue;
-    readOffsets[tensor].insert(offset.getNode());
+    readOffsets[tensor].insert({builder.getParty(), offset.getNode()});
 
     Scalars &lanes = loaded[{tensor, vector.getNode(), width}];
     if (lanes.empty() || !builder.isInScope(lanes.front())) {
@@ -122,7 +122,8 @@ void TensorAccess::write(Value buffer, ArrayRef<ElementWrite> elements,
   for (const ElementWrite &element : elements) {
     written.insert(element.offset.getNode());
     if (isOwner)
-      ownedOffsets[buffer].insert(element.offset.getNode());
+      ownedOffsets[buffer].insert(
+          {builder.getParty(), element.offset.getNode()});
   }
   SmallVector<ElementWrite> left(elements);
   while (!left.empty()) {

@@ -88,6 +88,7 @@ static void describeKernel(Operation *module, KernelBinary &binary,
   kernel.workgroup_size = needs.workgroupSize;
   kernel.workgroup_memory = needs.workgroupMemory;
   kernel.subgroup_size = needs.subgroupSize;
+  kernel.workgroup_flops = needs.workgroupFlops;
   kernel.features.assign(needs.features.begin(), needs.features.end());
 }
 

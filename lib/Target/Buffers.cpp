@@ -8,6 +8,8 @@
 
 #include "tuff/Kernel/Ops.h"
 
+#include "mlir/Dialect/SPIRV/Transforms/SPIRVConversion.h"
+
 using namespace mlir;
 using namespace tuff;
 using spirv::StorageClass;
@@ -58,6 +60,20 @@ Value Buffers::readPushConstant(int64_t number) {
       builder, spirv::AccessChainOp::create(
                    builder, getPushBlock(),
                    Values{builder.integer(0), builder.integer(number)}));
+}
+
+Value Buffers::getHiddenZero() {
+  // Every grid is one workgroup deep.
+  OpBuilder::InsertionGuard guard(builder);
+  if (!hiddenZero) {
+    builder.setInsertionPointToStart(
+        &builder.getInsertionPoint()->getParentOfType<spirv::FuncOp>().front());
+    Value grid = spirv::getBuiltinVariableValue(&*builder.getInsertionPoint(),
+                                                spirv::BuiltIn::NumWorkgroups,
+                                                builder.getI32Type(), builder);
+    hiddenZero = builder.apply<spirv::ISubOp>(builder.split(grid)[2], 1);
+  }
+  return hiddenZero;
 }
 
 Value Buffers::getAddress(Value buffer, Value position, Type item,
@@ -112,10 +128,14 @@ Value Buffers::getPointer(Value buffer, Value position, Type element,
 /// The lanes of the widest access to workgroup memory, where an i64 has two.
 static int64_t getSharedWidth(Value memory) {
   size_t width = 1;
-  for (Operation *user : memory.getUsers())
-    width = std::max<size_t>(width, isa<kernel::LoadOp>(user)
-                                        ? user->getNumResults()
-                                        : user->getNumOperands() - 2);
+  for (Operation *user : memory.getUsers()) {
+    if (auto stated = user->getAttrOfType<IntegerAttr>("width"))
+      width = std::max<size_t>(width, stated.getInt());
+    else
+      width = std::max<size_t>(width, isa<kernel::LoadOp>(user)
+                                          ? user->getNumResults()
+                                          : user->getNumOperands() - 2);
+  }
   return static_cast<int64_t>(width) *
          (cast<ShapedType>(memory.getType()).getElementType().isInteger(64)
               ? 2

@@ -35,15 +35,17 @@ public:
   /// Points into a buffer.
   mlir::Value getPointer(mlir::Value buffer, mlir::Value position,
                          mlir::Type element, int64_t width);
+  /// One pointer to the whole vector, or one to each of its lanes.
+  Values getPointers(mlir::Value memory, mlir::Value position,
+                     mlir::Type element, int64_t width);
+  /// A zero that the driver cannot know for one.
+  mlir::Value getHiddenZero();
 
 private:
   /// The push constants: the words, if any, and then the addresses, if any.
   mlir::Value getPushBlock();
   mlir::Value getAddress(mlir::Value buffer, mlir::Value position,
                          mlir::Type item, int64_t size);
-  /// One pointer to the whole vector, or one to each of its lanes.
-  Values getPointers(mlir::Value memory, mlir::Value position,
-                     mlir::Type element, int64_t width);
   mlir::spirv::GlobalVariableOp declare(mlir::Type type,
                                         mlir::spirv::StorageClass storage,
                                         const llvm::Twine &name);
@@ -54,6 +56,7 @@ private:
   llvm::DenseMap<std::pair<mlir::Value, mlir::Type>,
                  mlir::spirv::GlobalVariableOp>
       variables;
+  mlir::Value hiddenZero;
 };
 
 } // namespace tuff

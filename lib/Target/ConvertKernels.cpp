@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "LowerKernelOps.h"
+#include "Matrices.h"
 
 #include "tuff/Kernel/Ops.h"
 #include "tuff/Passes.h"
@@ -33,13 +34,15 @@ using namespace tuff;
 using spirv::Capability;
 
 namespace {
-/// What a feature of the device lets a module declare.
+/// What a feature of the device lets a module declare. A name that ends in `_`
+/// stands for all that start with it.
 struct FeatureUse {
   StringLiteral name;
   Capability capability;
   /// An execution mode for floats of `width` bits.
   std::optional<spirv::ExecutionMode> mode;
   int32_t width = 0;
+  std::optional<spirv::Extension> extension;
 };
 } // namespace
 
@@ -60,11 +63,26 @@ static constexpr FeatureUse kFeatureUses[] = {
      spirv::ExecutionMode::SignedZeroInfNanPreserve, 32},
     {"preserve_specials_f64", Capability::SignedZeroInfNanPreserve,
      spirv::ExecutionMode::SignedZeroInfNanPreserve, 64},
+    {.name = "matrix_",
+     .capability = Capability::CooperativeMatrixKHR,
+     .extension = spirv::Extension::SPV_KHR_cooperative_matrix},
+    {"matrix_", Capability::VulkanMemoryModel},
+    {"matrix_", Capability::GroupNonUniformVote},
+    {"matrix_f16_", Capability::Float16},
+    {"matrix_i8_", Capability::Int8},
+    {"matrix_ui8_", Capability::Int8},
+    {"matrix_bf16_", Capability::BFloat16CooperativeMatrixKHR},
+    {.name = "matrix_bf16_",
+     .capability = Capability::BFloat16TypeKHR,
+     .extension = spirv::Extension::SPV_KHR_bfloat16},
 };
 
 static auto getFeatureUses(const KernelNeeds &needs) {
   return llvm::make_filter_range(kFeatureUses, [&](const FeatureUse &use) {
-    return needs.features.contains(use.name.str());
+    return llvm::any_of(needs.features, [&](StringRef feature) {
+      return use.name.ends_with("_") ? feature.starts_with(use.name)
+                                     : feature == use.name;
+    });
   });
 }
 
@@ -72,11 +90,15 @@ static spirv::TargetEnvAttr getEnvironment(MLIRContext *context,
                                            const KernelNeeds &needs) {
   SetVector<Capability> capabilities;
   capabilities.insert(Capability::Shader);
-  for (const FeatureUse &use : getFeatureUses(needs))
+  SmallVector<spirv::Extension> extensions = {
+      spirv::Extension::SPV_KHR_storage_buffer_storage_class};
+  for (const FeatureUse &use : getFeatureUses(needs)) {
     capabilities.insert(use.capability);
+    if (use.extension)
+      extensions.push_back(*use.extension);
+  }
   auto triple = spirv::VerCapExtAttr::get(
-      spirv::Version::V_1_5, capabilities.getArrayRef(),
-      {spirv::Extension::SPV_KHR_storage_buffer_storage_class}, context);
+      spirv::Version::V_1_5, capabilities.getArrayRef(), extensions, context);
 
   // Of the limits, the conversions read only the subgroup size.
   auto limits = spirv::getDefaultResourceLimits(context);
@@ -149,6 +171,8 @@ static KernelNeeds getNeeds(gpu::GPUFuncOp kernel) {
     needs.subgroupSize = size.getInt();
     needs.features = {"subgroup_shuffle", "full_subgroups"};
   }
+  if (auto flops = kernel->getAttrOfType<IntegerAttr>(kernel::kFlopsAttr))
+    needs.workgroupFlops = flops.getInt();
   return needs;
 }
 
@@ -205,12 +229,24 @@ static LogicalResult convert(gpu::GPUModuleOp source, spirv::ModuleOp module,
   if (failed(applyUpstreamPatterns(function, environment)))
     return failure();
   module->removeAttr(spirv::getTargetEnvAttrName());
+  // Variables must come first.
+  for (auto variable : llvm::to_vector(body.getOps<spirv::VariableOp>()))
+    if (&body.front() != variable)
+      variable->moveBefore(&body.front());
 
   // The expansions of ScalarMath depend on the order of their roundings.
   function.walk([&](Operation *op) {
     if (isa<spirv::FAddOp, spirv::FSubOp, spirv::FMulOp>(op))
       op->setAttr("no_contraction", builder.getUnitAttr());
+    auto loop = dyn_cast<spirv::LoopOp>(op);
+    auto hint = dyn_cast<NameLoc>(op->getLoc());
+    if (loop && hint && hint.getName() == kernel::kRolledLoop)
+      loop.setLoopControl(spirv::LoopControl::DontUnroll);
+    else if (loop && hint && hint.getName() == kernel::kUnrolledLoop)
+      loop.setLoopControl(spirv::LoopControl::Unroll);
   });
+  if (module.getMemoryModel() == spirv::MemoryModel::Vulkan)
+    adoptVulkanMemoryModel(module);
 
   SmallVector<Attribute> interface;
   for (auto variable : module.getOps<spirv::GlobalVariableOp>())

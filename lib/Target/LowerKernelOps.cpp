@@ -9,11 +9,13 @@
 #include "LowerKernelOps.h"
 
 #include "Buffers.h"
+#include "Matrices.h"
 #include "NarrowElements.h"
 
 #include "tuff/Kernel/Ops.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/Iterators.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -44,7 +46,11 @@ public:
         .Case([&](kernel::LoadOp load) { lowerLoad(load); })
         .Case([&](kernel::StoreOp store) { lowerStore(store); })
         .Case([&](kernel::RoundOp round) {
-          replace(narrow.round(op->getOperand(0), round.getPrecision()));
+          replace(narrow.round(op->getOperand(0), round.getPrecision(),
+                               [&] { return buffers.getHiddenZero(); }));
+        })
+        .Case([&](kernel::PackOp pack) {
+          replace(narrow.packOperand(op->getOperands(), pack.getElement()));
         })
         .Case([&](kernel::Exp2Op) {
           replace(
@@ -56,7 +62,8 @@ public:
         .Case([&](arith::BitcastOp) {
           replace(
               builder.bitcast(op->getOperand(0), op->getResult(0).getType()));
-        });
+        })
+        .Default([&](Operation *) { lowerMatrixOp(op, builder, buffers); });
   }
 
 private:
@@ -241,11 +248,16 @@ LogicalResult tuff::lowerKernelOps(spirv::ModuleOp module, Block &kernel,
   if (failed(chooseAddressing(module, kernel, target, needs)))
     return failure();
 
+  if (noteMatrices(kernel, needs))
+    module.setMemoryModel(spirv::MemoryModel::Vulkan);
+
   auto words = VectorType::get(2, IntegerType::get(module.getContext(), 32));
   auto retype = [&](ValueRange values) {
     for (Value value : values)
       if (value.getType().isInteger(64))
         value.setType(words);
+      else if (isa<kernel::MatrixType>(value.getType()))
+        value.setType(convertMatrixType(value.getType()));
   };
   SmallVector<Operation *> ops;
   kernel.walk<WalkOrder::PreOrder>([&](Operation *op) {
@@ -269,5 +281,10 @@ LogicalResult tuff::lowerKernelOps(spirv::ModuleOp module, Block &kernel,
   }
   for (Operation *op : llvm::reverse(ops))
     op->erase();
+  // Elements that were only moved need no unpacking.
+  kernel.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
+    if (op->getNumRegions() == 0 && op->use_empty() && isOpTriviallyDead(op))
+      op->erase();
+  });
   return success();
 }

@@ -81,7 +81,47 @@ Value NarrowElements::encode(Value value, Type element) {
   return element.isF16() ? encodeHalf(bits) : encodeBFloat(bits);
 }
 
+Value NarrowElements::repack(ValueRange values, Type element) {
+  SmallVector<Origin> sources = llvm::map_to_vector(
+      values, [&](Value value) { return origins.lookup(value); });
+  if (llvm::any_of(sources, [&](const Origin &source) {
+        return source.element != element;
+      }))
+    return {};
+  int64_t bits = getStoredBits(element);
+  bool isWhole = bits * std::ssize(sources) == 32;
+  for (auto [lane, source] : llvm::enumerate(sources))
+    isWhole &=
+        source.word == sources[0].word && std::cmp_equal(source.lane, lane);
+  if (isWhole)
+    return sources[0].word;
+  Value word;
+  int64_t place = 0;
+  for (const Origin &source : sources) {
+    Value part = builder.apply<Left>(
+        builder.apply<And>(
+            builder.apply<Right>(source.word, source.lane * bits),
+            (1 << bits) - 1),
+        std::exchange(place, place + bits));
+    word = word ? builder.apply<Or>(word, part) : part;
+  }
+  return word;
+}
+
+Value NarrowElements::packOperand(ValueRange values, Type element) {
+  if (!element.isBF16())
+    return pack(values, element);
+  if (Value word = repack(values, element))
+    return word;
+  return builder.bitcast(spirv::FConvertOp::create(builder,
+                                                   VectorType::get(2, element),
+                                                   builder.join(values)),
+                         builder.getI32Type());
+}
+
 Value NarrowElements::pack(ValueRange values, Type element) {
+  if (Value word = repack(values, element))
+    return word;
   // GLSL's own packing of halves may round either way.
   if (element.isF16() && useNativeHalves()) {
     Value high = values.size() == 2
@@ -102,6 +142,15 @@ Value NarrowElements::pack(ValueRange values, Type element) {
 }
 
 Values NarrowElements::unpack(Value word, Type element, int64_t count) {
+  Values values = decode(word, element, count);
+  // Any byte but 0 is true, yet only 1 is written.
+  if (!element.isInteger(1))
+    for (auto [lane, value] : llvm::enumerate(values))
+      origins[value] = {word, static_cast<int64_t>(lane), element};
+  return values;
+}
+
+Values NarrowElements::decode(Value word, Type element, int64_t count) {
   WordBuilder &b = builder;
   if (element.isF16()) {
     auto pair = VectorType::get(2, b.getF32Type());
@@ -133,7 +182,12 @@ Values NarrowElements::unpack(Value word, Type element, int64_t count) {
   return values;
 }
 
-Value NarrowElements::round(Value value, Type precision) {
-  // A driver may drop a conversion there and back, but not this.
-  return unpack(encode(value, precision), precision, 1).front();
+Value NarrowElements::round(Value value, Type precision,
+                            function_ref<Value()> getHiddenZero) {
+  // A driver may drop a plain conversion there and back.
+  Value word = precision.isF16() && useNativeHalves()
+                   ? builder.apply<spirv::BitwiseXorOp>(pack(value, precision),
+                                                        getHiddenZero())
+                   : encode(value, precision);
+  return unpack(word, precision, 1).front();
 }

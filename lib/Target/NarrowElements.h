@@ -25,10 +25,16 @@ public:
   Values unpack(mlir::Value word, mlir::Type element, int64_t count);
   /// A word with `values` at its low end, and zeros above them.
   mlir::Value pack(mlir::ValueRange values, mlir::Type element);
+  /// The same for a matrix operand, whose bf16 the device may round.
+  mlir::Value packOperand(mlir::ValueRange values, mlir::Type element);
   /// The nearest f16 or bf16, as an f32.
-  mlir::Value round(mlir::Value value, mlir::Type precision);
+  mlir::Value round(mlir::Value value, mlir::Type precision,
+                    llvm::function_ref<mlir::Value()> getHiddenZero);
 
 private:
+  /// Null unless all `values` came from unpack(), with their bits in reach.
+  mlir::Value repack(mlir::ValueRange values, mlir::Type element);
+  Values decode(mlir::Value word, mlir::Type element, int64_t count);
   /// The bits of one element, by integer arithmetic.
   mlir::Value encode(mlir::Value value, mlir::Type element);
   mlir::Value encodeHalf(mlir::Value bits);
@@ -39,6 +45,13 @@ private:
   WordBuilder &builder;
   const TargetInfo &target;
   KernelNeeds &needs;
+
+  struct Origin {
+    mlir::Value word;
+    int64_t lane;
+    mlir::Type element;
+  };
+  llvm::DenseMap<mlir::Value, Origin> origins;
 };
 
 } // namespace tuff

@@ -21,7 +21,8 @@ static constexpr std::pair<StringLiteral, int64_t KernelNeeds::*> kCounts[] = {
     {"push_constants", &KernelNeeds::pushConstantCount},
     {"workgroup_size", &KernelNeeds::workgroupSize},
     {"workgroup_memory", &KernelNeeds::workgroupMemory},
-    {"subgroup_size", &KernelNeeds::subgroupSize}};
+    {"subgroup_size", &KernelNeeds::subgroupSize},
+    {"workgroup_flops", &KernelNeeds::workgroupFlops}};
 
 void tuff::addSpirvDialect(DialectRegistry &registry) {
   registry.insert<spirv::SPIRVDialect>();

@@ -8,6 +8,7 @@
 
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -15,6 +16,42 @@ using namespace llvm;
 using namespace tuff;
 
 static constexpr int64_t kDescriptionFormat = 1;
+
+static std::string getName(mlir::Type type) {
+  std::string name;
+  raw_string_ostream(name) << type;
+  return name;
+}
+
+std::string tuff::getMatrixFeature(mlir::Type operand,
+                                   const MatrixShape &shape) {
+  return ("matrix_" + getName(operand) + "_" + Twine(shape.rows) + "x" +
+          Twine(shape.columns) + "x" + Twine(shape.depth))
+      .str();
+}
+
+std::optional<MatrixShape>
+TargetInfo::getMatrixShape(mlir::Type operand) const {
+  auto found = matrices.find(getName(operand));
+  return found == matrices.end() ? std::nullopt : std::optional(found->second);
+}
+
+/// Passes over other features, and shapes that tiles cannot be made of.
+static void addMatrix(StringRef feature, TargetInfo &target) {
+  if (!feature.consume_front("matrix_"))
+    return;
+  auto [operand, text] = feature.split('_');
+  SmallVector<int64_t> sizes;
+  for (StringRef part : split(text, 'x'))
+    if (int64_t size = 0; to_integer(part, size, 10) && size >= 8 &&
+                          size <= 64 && isPowerOf2_64(size))
+      sizes.push_back(size);
+  if (sizes.size() != 3 || sizes[0] * sizes[1] < target.subgroupSize)
+    return;
+  MatrixShape &best = target.matrices[operand.str()];
+  if (sizes[0] * sizes[1] * sizes[2] > best.rows * best.columns * best.depth)
+    best = {sizes[0], sizes[1], sizes[2]};
+}
 
 Expected<TargetInfo> TargetInfo::fromJson(StringRef text) {
   text.consume_front("\xEF\xBB\xBF");
@@ -39,6 +76,7 @@ Expected<TargetInfo> TargetInfo::fromJson(StringRef text) {
                              " is unknown; this Tuff reads format " +
                              Twine(kDescriptionFormat));
   if (!object.map("name", target.name) ||
+      !object.mapOptional("driver", target.driver) ||
       !object.map("max_workgroup_invocations", target.maxWorkgroupSize) ||
       !object.map("max_workgroup_size", sizes) ||
       !object.map("max_workgroup_count", counts) ||
@@ -85,6 +123,9 @@ Expected<TargetInfo> TargetInfo::fromJson(StringRef text) {
   target.hasDeviceAddresses = has({"device_addresses", "int64"});
   target.preservesSpecials64 = has({"preserve_specials_f64"});
   target.preservesSpecials = has({"preserve_specials_f32"});
+  if (target.subgroupSize > 1 && target.maxSubgroups >= 4)
+    for (StringRef feature : features)
+      addMatrix(feature, target);
   return target;
 }
 
@@ -109,4 +150,23 @@ mlir::FailureOr<TargetInfo> tuff::loadTarget(StringRef option,
     return mlir::emitError(loc)
            << "cannot use the target: " << toString(target.takeError());
   return *target;
+}
+
+Expected<StringRef> tuff::parsePrecision(StringRef name) {
+  if (name == "highest")
+    return "";
+  if (name == "high" || name == "medium")
+    return name;
+  return createStringError(
+      "expected a matmul precision of 'highest', 'high' or "
+      "'medium', but got '" +
+      name + "'");
+}
+
+mlir::FailureOr<StringRef> tuff::loadPrecision(StringRef name,
+                                               mlir::Location loc) {
+  Expected<StringRef> precision = parsePrecision(name);
+  if (!precision)
+    return mlir::emitError(loc) << toString(precision.takeError());
+  return *precision;
 }

@@ -7,6 +7,7 @@
 
 #include "tuff/Dialect/Interfaces.h"
 #include "tuff/Dialect/Requirements.h"
+#include "tuff/Kernel/Ops.h"
 #include "tuff/Passes.h"
 
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
@@ -40,6 +41,8 @@ struct DecomposeOp final : OpInterfaceRewritePattern<DecomposableOpInterface> {
 
   LogicalResult matchAndRewrite(DecomposableOpInterface op,
                                 PatternRewriter &rewriter) const override {
+    if (op->hasAttr(kernel::kPrimitiveAttr))
+      return rewriter.notifyMatchFailure(op, "op has a kernel");
     auto isUnknown = [](Type type) {
       return llvm::is_contained(getExtents(type), Extent::unknown());
     };

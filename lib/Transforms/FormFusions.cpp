@@ -53,7 +53,7 @@ static kernel::FusionOp wrap(OpBuilder &builder, Operation *op,
   auto fusion = kernel::FusionOp::create(
       builder, op->getLoc(), roots.getTypes(), inputs.getArrayRef(),
       builder.getStringAttr(op->getName().stripDialect()),
-      op->removeAttr(ScheduleAttr::kAttrName));
+      op->removeAttr(ScheduleAttr::kAttrName), /*precision=*/nullptr);
   // Decomposition would lose the mark.
   if (Attribute mark = op->removeAttr(kRecomputedAttrName))
     fusion->setDiscardableAttr(kRecomputedAttrName, mark);

@@ -43,7 +43,8 @@ struct tuff_profile {
       for (const Statistic &statistic : time.statistics)
         list.push_back({statistic.name.c_str(), statistic.value});
       launches.push_back({time.kernel.c_str(), time.location.c_str(),
-                          time.seconds, list.size(), list.data()});
+                          time.seconds, list.size(), list.data(), time.bytes,
+                          time.flops, time.matrix.c_str()});
     }
   }
 

@@ -33,7 +33,17 @@ void Device::createHandle() {
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
       .storageBuffer8BitAccess = features.storage8,
       .shaderFloat16 = features.float16,
-      .bufferDeviceAddress = features.deviceAddresses};
+      .shaderInt8 = features.int8,
+      .bufferDeviceAddress = features.deviceAddresses,
+      .vulkanMemoryModel = !features.matrices.empty()};
+  VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrix{
+      .sType =
+          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR,
+      .cooperativeMatrix = VK_TRUE};
+  VkPhysicalDeviceShaderBfloat16FeaturesKHR bfloat{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_BFLOAT16_FEATURES_KHR,
+      .shaderBFloat16Type = VK_TRUE,
+      .shaderBFloat16CooperativeMatrix = VK_TRUE};
   VkPhysicalDeviceSubgroupSizeControlFeatures control{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES,
       .subgroupSizeControl = VK_TRUE,
@@ -60,6 +70,14 @@ void Device::createHandle() {
     chain(info, control);
     if (physical->properties.apiVersion < VK_API_VERSION_1_3)
       extensions.push_back(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME);
+  }
+  if (!features.matrices.empty()) {
+    chain(info, matrix);
+    extensions.push_back(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME);
+  }
+  if (features.bfloat16) {
+    chain(info, bfloat);
+    extensions.push_back(VK_KHR_SHADER_BFLOAT16_EXTENSION_NAME);
   }
   if (features.statistics) {
     chain(info, executables);

@@ -69,6 +69,7 @@ Region resolveBinding(const Module &module, const Frame &frame,
 
 static void bind(Dispatch &dispatch, const Device &device,
                  const format::KernelT &kernel, const Region &range) {
+  dispatch.bytes += range.size;
   if (kernel.binding_scheme == format::BindingScheme::Descriptors) {
     uint32_t limit = device.physical->getLimits().maxStorageBufferRange;
     if (range.size > limit)

@@ -27,6 +27,8 @@ struct Dispatch {
   /// A kernel's push constants.
   std::vector<uint32_t> words;
   std::vector<Region> buffers;
+  /// The size of all that a kernel reaches, by descriptors or by addresses.
+  uint64_t bytes = 0;
 };
 
 /// Returns the bytes that `binding` names. `kernel` is null unless it is one of

@@ -24,6 +24,7 @@ std::vector<std::string_view> Features::getNames() const {
                                {fullSubgroups, "full_subgroups"}})
     if (present)
       names.emplace_back(name);
+  names.insert(names.end(), matrices.begin(), matrices.end());
   return names;
 }
 
@@ -97,6 +98,10 @@ void PhysicalDevice::queryCapabilities() {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES};
   VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR executables{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR};
+  VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrix{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR};
+  VkPhysicalDeviceShaderBfloat16FeaturesKHR bfloat{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_BFLOAT16_FEATURES_KHR};
 
   chain(all, core11);
   chain(all, core12);
@@ -113,6 +118,10 @@ void PhysicalDevice::queryCapabilities() {
   }
   if (has(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME))
     chain(offered, executables);
+  if (has(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME))
+    chain(offered, matrix);
+  if (has(VK_KHR_SHADER_BFLOAT16_EXTENSION_NAME))
+    chain(offered, bfloat);
   instance->GetPhysicalDeviceProperties2(handle, &all);
   instance->GetPhysicalDeviceFeatures2(handle, &offered);
   subgroupControl.pNext = nullptr;
@@ -147,6 +156,48 @@ void PhysicalDevice::queryCapabilities() {
                            (subgroupControl.requiredSubgroupSizeStages &
                             VK_SHADER_STAGE_COMPUTE_BIT);
   features.statistics = executables.pipelineExecutableInfo;
+
+  // Without narrow stores a kernel needs atomics, which the memory model of
+  // matrices does not always have.
+  if (matrix.cooperativeMatrix && offered12.vulkanMemoryModel &&
+      features.fullSubgroups && features.subgroupShuffle &&
+      (core11.subgroupSupportedOperations & VK_SUBGROUP_FEATURE_VOTE_BIT) &&
+      features.storage8 && features.storage16) {
+    features.int8 = offered12.shaderInt8;
+    features.bfloat16 =
+        bfloat.shaderBFloat16Type && bfloat.shaderBFloat16CooperativeMatrix;
+    listMatrices();
+  }
+}
+
+/// Lists those of a subgroup whose sums have 32 bits.
+void PhysicalDevice::listMatrices() {
+  struct Kind {
+    const char *name;
+    VkComponentTypeKHR operand, sum;
+    bool isUsable;
+  };
+  const Kind kinds[] = {{"f16", VK_COMPONENT_TYPE_FLOAT16_KHR,
+                         VK_COMPONENT_TYPE_FLOAT32_KHR, features.float16},
+                        {"bf16", VK_COMPONENT_TYPE_BFLOAT16_KHR,
+                         VK_COMPONENT_TYPE_FLOAT32_KHR, features.bfloat16},
+                        {"i8", VK_COMPONENT_TYPE_SINT8_KHR,
+                         VK_COMPONENT_TYPE_SINT32_KHR, features.int8},
+                        {"ui8", VK_COMPONENT_TYPE_UINT8_KHR,
+                         VK_COMPONENT_TYPE_UINT32_KHR, features.int8}};
+  for (const auto &listed : enumerate(
+           "list a device's matrices",
+           VkCooperativeMatrixPropertiesKHR{
+               VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR},
+           instance->GetPhysicalDeviceCooperativeMatrixPropertiesKHR, handle))
+    for (const Kind &kind : kinds)
+      if (kind.isUsable && listed.scope == VK_SCOPE_SUBGROUP_KHR &&
+          !listed.saturatingAccumulation && listed.AType == kind.operand &&
+          listed.BType == kind.operand && listed.CType == kind.sum &&
+          listed.ResultType == kind.sum)
+        features.matrices.push_back(concat("matrix_", kind.name, "_",
+                                           listed.MSize, "x", listed.NSize, "x",
+                                           listed.KSize));
 }
 
 /// Prefers a family without graphics, which answers a submission sooner.

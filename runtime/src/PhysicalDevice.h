@@ -31,6 +31,11 @@ struct Features {
   bool preserveSpecialsF64 = false;
   bool subgroupShuffle = false;
   bool fullSubgroups = false;
+  /// The kinds of cooperative matrix, such as "matrix_f16_16x16x16".
+  std::vector<std::string> matrices;
+  /// The operand types that those need enabled.
+  bool int8 = false;
+  bool bfloat16 = false;
   /// For profiles alone: no kernel needs it.
   bool statistics = false;
 
@@ -67,6 +72,7 @@ public:
 
 private:
   void queryCapabilities();
+  void listMatrices();
   bool chooseQueueFamily();
   std::string describe() const;
 

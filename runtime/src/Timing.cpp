@@ -123,6 +123,25 @@ std::vector<const Recording *> prepareAlike(std::span<Call *const> calls) {
   return recordings;
 }
 
+LaunchTime describe(const Dispatch &dispatch, double seconds) {
+  if (!dispatch.pipeline)
+    return {"(transfer)",
+            "",
+            seconds,
+            {},
+            dispatch.buffers.size() * dispatch.buffers.back().size};
+  const format::KernelT &kernel = dispatch.pipeline->kernel;
+  LaunchTime time{kernel.name,    kernel.location,
+                  seconds,        dispatch.pipeline->getStatistics(),
+                  dispatch.bytes, static_cast<double>(kernel.workgroup_flops)};
+  for (uint32_t count : dispatch.grid)
+    time.flops *= count;
+  for (const std::string &feature : kernel.features)
+    if (feature.starts_with("matrix_"))
+      time.matrix = feature;
+  return time;
+}
+
 } // namespace
 
 double benchmark(std::span<Call *const> calls) {
@@ -177,13 +196,7 @@ std::vector<LaunchTime> profile(std::span<Call *const> calls) {
     std::vector<double> samples;
     for (size_t lap = index; lap < laps.size(); lap += count)
       samples.push_back(laps[lap]);
-    if (!dispatches[index].pipeline) {
-      launches.push_back({"(transfer)", "", getMedian(samples), {}});
-      continue;
-    }
-    const Pipeline &pipeline = *dispatches[index].pipeline;
-    launches.push_back({pipeline.kernel.name, pipeline.kernel.location,
-                        getMedian(samples), pipeline.getStatistics()});
+    launches.push_back(describe(dispatches[index], getMedian(samples)));
   }
   return launches;
 }

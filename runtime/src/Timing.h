@@ -20,6 +20,9 @@ struct LaunchTime {
   std::string location;
   double seconds;
   std::vector<Statistic> statistics;
+  uint64_t bytes = 0;
+  double flops = 0;
+  std::string matrix;
 };
 
 /// Returns the median seconds of each launch.

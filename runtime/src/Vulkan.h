@@ -30,6 +30,7 @@ void check(VkResult result, const char *action);
   X(EnumerateDeviceExtensionProperties)                                        \
   X(EnumeratePhysicalDevices)                                                  \
   X(GetDeviceProcAddr)                                                         \
+  X(GetPhysicalDeviceCooperativeMatrixPropertiesKHR)                           \
   X(GetPhysicalDeviceFeatures2)                                                \
   X(GetPhysicalDeviceProperties)                                               \
   X(GetPhysicalDeviceProperties2)                                              \

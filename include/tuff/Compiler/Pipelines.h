@@ -27,6 +27,11 @@ struct LoweringOptions {
   std::string target;
   /// Whether ops may share kernels, and whether to say why some do not.
   bool fuse = true, remarks = false;
+  std::string precision = "highest";
+  /// The path of a tuning file, or "".
+  std::string tuning;
+  /// Without it, only fusions that are pinned have a schedule.
+  bool selects = true;
 };
 
 /// Leaves fusions that each have a schedule.

@@ -35,6 +35,8 @@ enum class ScalarOp : uint8_t {
   RoundEven,
   Sqrt,
   InverseSqrt,
+  /// May give either operand if one is NaN.
+  MaxF,
   /// For f32 alone.
   Exp2,
   RoundToHalf,
@@ -111,6 +113,10 @@ public:
   /// Ends the kernel, and hands over its gpu.module.
   mlir::OwningOpRef<mlir::Operation *> finish();
 
+  /// Tells profiles the useful work of the whole launch, unless a workgroup's
+  /// share of it depends on the launch.
+  void noteFlops(const Extent &flops);
+
   const LaunchShape &getShape() const { return shape; }
   Extents getGrid() const;
   /// What the kernel takes as i32 arguments, after its buffers.
@@ -162,6 +168,8 @@ public:
   using LoopBody = llvm::function_ref<Scalars(IndexExpr, Scalars)>;
   /// Runs `body` for each counter in [0, count), handing `state` along.
   Scalars loop(IndexExpr count, Scalars state, LoopBody body);
+  /// A loop with a long body, which the driver is kept from unrolling.
+  Scalars rolledLoop(IndexExpr count, Scalars state, LoopBody body);
   void when(const Guard &guard, llvm::function_ref<void()> body);
   void when(mlir::Value condition, llvm::function_ref<void()> body);
   /// Runs one of two bodies, which give values of the same types.
@@ -171,6 +179,8 @@ public:
   /// equals `value` and is known to have that range.
   void whenInRange(IndexExpr value, const Extent &min, const Extent &max,
                    llvm::function_ref<void(IndexExpr)> body);
+  /// Differs between the bodies of whenInRange(), which other threads run.
+  int64_t getParty() const { return party; }
 
   // Memory and cooperation.
 
@@ -190,6 +200,30 @@ public:
   /// The `value` of the thread at the i32 `lane` of this subgroup.
   mlir::Value shuffle(mlir::Value value, mlir::Value lane);
 
+  // Cooperative matrices. All threads of a subgroup must take part.
+
+  /// A word of narrow `element`s, for a matrix operand.
+  mlir::Value pack(llvm::ArrayRef<mlir::Value> values, mlir::Type element);
+  /// `position` and `stride` count vectors of `width` words of `memory`.
+  mlir::Value loadMatrix(mlir::Type type, mlir::Value memory,
+                         IndexExpr position, int64_t stride, int64_t width,
+                         bool isColumnMajor);
+  void storeMatrix(mlir::Value matrix, mlir::Value memory, IndexExpr position,
+                   int64_t stride, int64_t width);
+  mlir::Value fillMatrix(mlir::Type type, double value);
+  mlir::Value multiplyMatrices(mlir::Value left, mlir::Value right,
+                               mlir::Value sums);
+  /// Runs `body` for each slot in which this thread has an element of `like`.
+  /// It sees and changes a matrix in `state` as the element in that slot.
+  /// Matrices of one type have the same row and column in a slot.
+  Scalars
+  forEachSlot(mlir::Value like, Scalars state,
+              llvm::function_ref<void(mlir::Value slot, Scalars &)> body);
+  mlir::Value getElement(mlir::Value matrix, mlir::Value slot);
+  mlir::Value holdsInSubgroup(mlir::Value condition);
+  /// Orders the subgroup's accesses to shared memory.
+  void subgroupBarrier();
+
   /// Makes the call fail if `condition` holds. The kernel runs on, and gains a
   /// status buffer after its others.
   void failIf(mlir::Value condition);
@@ -198,6 +232,8 @@ public:
 private:
   mlir::Value insertArgument(unsigned position, mlir::Type type);
   mlir::Value constant(mlir::TypedAttr value);
+  Scalars emitLoop(IndexExpr count, Scalars state, LoopBody body,
+                   bool isRolled);
   mlir::Value create(ScalarOp op, mlir::Value a, mlir::Value b, mlir::Value c);
   /// Null unless `op` is one that is computed on the two words of an i64.
   mlir::Value applyToWords(ScalarOp op, mlir::Value a, mlir::Value b,
@@ -236,6 +272,7 @@ private:
   IndexContext indexContext;
   IndexExpr threadId, workgroupId;
   bool overflowed = false;
+  int64_t party = 0, partyCount = 0;
   int64_t sharedBytes = 0;
   unsigned bufferCount = 0;
   Extents pushConstants;

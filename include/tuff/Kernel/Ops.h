@@ -20,12 +20,16 @@
 
 #include "tuff/Kernel/Dialect.h.inc"
 
+#define GET_TYPEDEF_CLASSES
+#include "tuff/Kernel/Types.h.inc"
+
 #define GET_OP_CLASSES
 #include "tuff/Kernel/Ops.h.inc"
 
 namespace tuff::kernel {
 
-/// On a function: the floating-point operations of its contractions.
+/// On a function: the floating-point operations of its contractions. On a
+/// kernel: those of one workgroup.
 constexpr llvm::StringLiteral kFlopsAttr = "tuff_kernel.flops";
 /// On a function: the bytes that its intermediate values need.
 constexpr llvm::StringLiteral kArenaSizeAttr = "tuff_kernel.arena_size";
@@ -35,6 +39,11 @@ constexpr llvm::StringLiteral kSubgroupSizeAttr = "tuff_kernel.subgroup_size";
 constexpr llvm::StringLiteral kAliasedAttr = "tuff_kernel.aliased";
 /// On a launch or a loop: (operand, result) pairs that may share a buffer.
 constexpr llvm::StringLiteral kInPlaceAttr = "in_place";
+/// On a composite op: it has a kernel of its own, so it is not decomposed.
+constexpr llvm::StringLiteral kPrimitiveAttr = "tuff_kernel.primitive";
+/// Names of a loop's location, which unlike attributes survives conversion.
+constexpr llvm::StringLiteral kRolledLoop = "rolled",
+                              kUnrolledLoop = "unrolled";
 
 /// The widest access to memory, in bytes.
 constexpr int64_t kVectorBytes = 16;

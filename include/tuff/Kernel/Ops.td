@@ -7,6 +7,7 @@
 #ifndef TUFF_KERNEL_OPS_TD
 #define TUFF_KERNEL_OPS_TD
 
+include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/OpBase.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
@@ -27,6 +28,7 @@ def Kernel_Dialect : Dialect {
     and tested alone, but it is not a stored format, and may change freely.
   }];
   let dependentDialects = ["::tuff::TuffDialect"];
+  let useDefaultTypePrinterParser = 1;
 }
 
 class Kernel_Op<string mnemonic, list<Trait> traits = []>
@@ -37,11 +39,13 @@ def Kernel_FusionOp : Kernel_Op<"fusion", [IsolatedFromAbove, Pure]> {
   let description = [{
     The body takes the inputs as arguments. Values inside it never reach memory
     unless they are yielded, and narrow floats among them keep f32 precision. Its
-    kernels are named after `label`.
+    kernels are named after `label`. Its f32 products may be rougher if it has a
+    `precision`, which is "high" or "medium".
   }];
   let arguments = (ins Variadic<AnyRankedTensor>:$inputs,
                        OptionalAttr<StrAttr>:$label,
-                       OptionalAttr<AnyAttr>:$schedule);
+                       OptionalAttr<AnyAttr>:$schedule,
+                       OptionalAttr<StrAttr>:$precision);
   let results = (outs Variadic<AnyRankedTensor>:$outputs);
   let regions = (region SizedRegion<1>:$body);
   let assemblyFormat = [{
@@ -173,5 +177,90 @@ def Kernel_Exp2Op : Kernel_Op<"exp2", [Pure]> {
   let results = (outs F32:$result);
   let assemblyFormat = "$input attr-dict";
 }
+
+def Kernel_PackOp : Kernel_Op<"pack", [Pure]> {
+  let summary = "A word of narrow elements, for a matrix operand";
+  let description = [{
+    Elements that were just loaded keep their bits. Others round to nearest for
+    f16, and as the device likes for bf16.
+  }];
+  let arguments = (ins Variadic<Kernel_Scalar>:$values, TypeAttr:$element);
+  let results = (outs I32:$word);
+  let assemblyFormat = "$values attr-dict `:` type($values) `to` $element";
+}
+
+def Kernel_AnyOp : Kernel_Op<"any"> {
+  let summary = "Whether a condition holds in any thread of the subgroup";
+  let arguments = (ins I1:$condition);
+  let results = (outs I1:$result);
+  let assemblyFormat = "$condition attr-dict";
+}
+
+def Kernel_SubgroupBarrierOp : Kernel_Op<"subgroup_barrier"> {
+  let summary = "Orders a subgroup's accesses to workgroup memory";
+  let assemblyFormat = "attr-dict";
+}
+
+def Kernel_Matrix : TypeDef<Kernel_Dialect, "Matrix"> {
+  let mnemonic = "matrix";
+  let summary = "A cooperative matrix, whose elements a subgroup shares out";
+  let description = [{
+    `use` is 0 for a left operand, 1 for a right one, and 2 for sums.
+  }];
+  let parameters = (ins "::mlir::Type":$element, "int64_t":$rows,
+                        "int64_t":$columns, "unsigned":$use);
+  let assemblyFormat = "`<` $element `,` $rows `,` $columns `,` $use `>`";
+  let extraClassDeclaration = "enum Use : uint8_t { Left, Right, Sums };";
+}
+
+def Kernel_MatrixLoadOp : Kernel_Op<"matrix_load"> {
+  let summary = "Reads a matrix from words in workgroup memory";
+  let description = [{
+    `position` and `stride` count vectors of `width` words, which no other
+    access to the memory may exceed.
+  }];
+  let arguments = (ins Arg<Kernel_Buffer, "", [MemRead]>:$buffer, I32:$position,
+                       I64Attr:$stride, I64Attr:$width, UnitAttr:$column_major);
+  let results = (outs Kernel_Matrix:$result);
+  let assemblyFormat = [{
+    $buffer `[` $position `]` attr-dict `:` type($buffer) `->` type($result)
+  }];
+}
+
+def Kernel_MatrixStoreOp : Kernel_Op<"matrix_store"> {
+  let summary = "The counterpart of `matrix_load`, row by row";
+  let arguments = (ins Arg<Kernel_Buffer, "", [MemWrite]>:$buffer, I32:$position,
+                       Kernel_Matrix:$matrix, I64Attr:$stride, I64Attr:$width);
+  let assemblyFormat = [{
+    $buffer `[` $position `]` `,` $matrix attr-dict `:` type($buffer) `,`
+    type($matrix)
+  }];
+}
+
+class Kernel_MatrixOp<string mnemonic, string text, dag ins_, Type result>
+    : Kernel_Op<mnemonic, [Pure]> {
+  let summary = text;
+  let arguments = ins_;
+  let results = (outs result:$result);
+  let assemblyFormat = [{
+    `(` operands `)` attr-dict `:` functional-type(operands, results)
+  }];
+}
+
+def Kernel_MatrixFillOp : Kernel_MatrixOp<"matrix_fill",
+    "A matrix of one value", (ins Kernel_Scalar:$value), Kernel_Matrix>;
+def Kernel_MatrixMultiplyOp : Kernel_MatrixOp<"matrix_multiply",
+    "The product of two matrices, plus a third",
+    (ins Kernel_Matrix:$left, Kernel_Matrix:$right, Kernel_Matrix:$sums),
+    Kernel_Matrix>;
+def Kernel_MatrixLengthOp : Kernel_MatrixOp<"matrix_length",
+    "How many elements of a matrix each thread has",
+    (ins Kernel_Matrix:$matrix), I32>;
+def Kernel_MatrixExtractOp : Kernel_MatrixOp<"matrix_extract",
+    "One of this thread's elements", (ins Kernel_Matrix:$matrix, I32:$slot),
+    Kernel_Scalar>;
+def Kernel_MatrixInsertOp : Kernel_MatrixOp<"matrix_insert",
+    "A matrix with one of this thread's elements replaced",
+    (ins Kernel_Matrix:$matrix, I32:$slot, Kernel_Scalar:$value), Kernel_Matrix>;
 
 #endif // TUFF_KERNEL_OPS_TD

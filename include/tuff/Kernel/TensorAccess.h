@@ -50,10 +50,11 @@ private:
   llvm::SmallVector<mlir::Type> resultTypes;
   llvm::DenseMap<mlir::Value, mlir::Value> inputBuffers;
   llvm::SmallVector<mlir::Value> resultBuffers;
-  using Offsets = llvm::DenseSet<const IndexNode *>;
+  /// With the builder's party: a constant offset is not one thread's alone.
+  using Offsets = llvm::DenseSet<std::pair<int64_t, const IndexNode *>>;
   /// By tensor, and by buffer.
   llvm::DenseMap<mlir::Value, Offsets> readOffsets, ownedOffsets;
-  Offsets written;
+  llvm::DenseSet<const IndexNode *> written;
   /// Tensors that were loaded at an offset already written.
   llvm::DenseSet<mlir::Value> readLate;
   /// By tensor, vector and width.

@@ -8,17 +8,29 @@
 #define TUFF_TARGET_TARGETINFO_H
 
 #include "mlir/IR/Location.h"
+#include "mlir/IR/Types.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 
 namespace tuff {
 
+/// A subgroup multiplies `rows` x `depth` by `depth` x `columns` at once.
+struct MatrixShape {
+  int64_t rows, columns, depth;
+};
+
+/// The name of a device's feature, such as "matrix_f16_16x16x16".
+std::string getMatrixFeature(mlir::Type operand, const MatrixShape &shape);
+
 /// The defaults are the `portable` target: what Vulkan 1.2 guarantees.
 struct TargetInfo {
   std::string name = "portable";
+  std::string driver;
   /// Invocations in a workgroup that lies along x.
   int64_t maxWorkgroupSize = 128;
   int64_t maxWorkgroupCountX = 65535;
@@ -42,6 +54,10 @@ struct TargetInfo {
   bool preservesSpecials64 = false;
   /// Whether f32 arithmetic can be told to keep NaN, infinities and -0.
   bool preservesSpecials = false;
+  /// The largest cooperative matrices, by the name of their operands' type.
+  std::map<std::string, MatrixShape> matrices;
+
+  std::optional<MatrixShape> getMatrixShape(mlir::Type operand) const;
 
   /// Reads a device description, as `tuff-run --describe-device` prints it.
   static llvm::Expected<TargetInfo> fromJson(llvm::StringRef text);
@@ -53,6 +69,12 @@ struct TargetInfo {
 /// TargetInfo::fromOption() for passes: a failure is reported at `loc`.
 mlir::FailureOr<TargetInfo> loadTarget(llvm::StringRef option,
                                        mlir::Location loc);
+
+/// Checks the name of a precision for f32 products. Gives "" for "highest".
+llvm::Expected<llvm::StringRef> parsePrecision(llvm::StringRef name);
+/// The same for passes.
+mlir::FailureOr<llvm::StringRef> loadPrecision(llvm::StringRef name,
+                                               mlir::Location loc);
 
 } // namespace tuff
 

@@ -1,6 +1,7 @@
 //===- Products.cpp - Gradients of matrix products and convolutions -------===//
 
 #include "Rules/Formulas.h"
+#include "tuff/Dialect/Ops/Attention.h"
 #include "tuff/Dialect/Ops/Matmul.h"
 
 using namespace mlir;
@@ -74,9 +75,31 @@ static void convolution(Backward &pass) {
     pass.add(operand, gradient);
 }
 
+/// Narrow floats may have kernels that never store the scores. Other types gain
+/// from keeping them.
+static void attention(ScaledDotProductAttentionOp op, Backward &pass) {
+  if (op.getType().getElementTypeBitWidth() != 16 ||
+      pass.wants(op.getAttnMask()) || pass.wants(op.getBias()) ||
+      !hasMatchingBatches(op.getQuery(), op.getKey(), op.getValue(),
+                          op.getEnableGqa()))
+    return pass.decompose();
+  SmallVector<Setting, 8> clauses = getClauses(op);
+  llvm::erase_if(clauses, [](const Setting &clause) {
+    return clause.name == "operandSegmentSizes";
+  });
+  Tensors gradients = pass.builder().callMany(
+      "scaled_dot_product_attention_backward",
+      {pass.grad(), op.getQuery(), op.getKey(), op.getValue(), op.getResult(),
+       op.getAttnMask(), op.getBias()},
+      clauses);
+  for (auto [operand, gradient] : llvm::zip(op->getOperands(), gradients))
+    pass.add(operand, gradient);
+}
+
 void tuff::autodiff::addProductsRules(Rules &rules) {
   rules.add(matmul);
   rules.add(linear);
+  rules.add(attention);
   rules.add({"conv1d", "conv2d", "conv3d", "conv_transpose1d",
              "conv_transpose2d", "conv_transpose3d"},
             convolution);

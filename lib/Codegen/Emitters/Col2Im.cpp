@@ -8,7 +8,8 @@
 
 #include "Emitters/ConvTranspose.h"
 #include "Emitters/Loop.h"
-#include "Tile/Contraction.h"
+#include "Tile/TiledProduct.h"
+#include "Views.h"
 
 using namespace mlir;
 using namespace tuff;
@@ -33,25 +34,80 @@ private:
   Value products;
 };
 
+/// A batch is a group, a row an input position, and a column an output channel
+/// with a tap.
+class Columns final : public Product {
+public:
+  explicit Columns(const TransposedConvolution &conv)
+      : conv(conv), rowShape{conv.images}, columnShape{conv.outputChannels} {
+    llvm::append_range(rowShape, conv.inputExtents);
+    llvm::append_range(columnShape, conv.kernelExtents);
+    size = {conv.groups, getVolume(rowShape), getVolume(columnShape),
+            conv.inputChannels};
+    rowFactor = Factor(conv.op->getOperand(0), conv.isBatched, conv.groups);
+    columnFactor = Factor(conv.op->getOperand(1), 0, conv.groups);
+  }
+
+  void arrange(const Use &use, Parameters &) override {
+    storedRun = getVolume(conv.inputExtents);
+    rowLayout = getLayoutAlongLines(storedRun);
+    columnLayout = getLayoutAlongLines(size.columns);
+    size_t channelAxis = conv.isBatched;
+    if (findVectorAxis(rowFactor.getTensor()).first == channelAxis) {
+      rowLayout = OperandLayout::AlongDepth;
+      size.depth = rowFactor.setVectorAxis(channelAxis, use.width);
+    }
+    if (findVectorAxis(columnFactor.getTensor()).first < 2) {
+      columnLayout = OperandLayout::AlongDepth;
+      size.depth = columnFactor.setVectorAxis(0, use.width);
+    }
+  }
+
+  MaskedElement readRow(Elemental &e, IndexExpr group, IndexExpr row,
+                        IndexExpr from) const override {
+    Index at = unflatten(row, rowShape);
+    return {
+        rowFactor.read(e, conv.getIndex(at[0], from, ArrayRef(at).drop_front()),
+                       group),
+        rowFactor.isReal(conv.isBatched, from, size.depth)};
+  }
+
+  MaskedElement readColumn(Elemental &e, IndexExpr group, IndexExpr column,
+                           IndexExpr from) const override {
+    Index index = {from};
+    index.append(unflatten(column, columnShape));
+    return {columnFactor.read(e, index, group),
+            columnFactor.isReal(0, from, size.depth)};
+  }
+
+  std::pair<Index, Guard> getIndex(const Place &place) const override {
+    Index row = unflatten(place.row, rowShape),
+          index = unflatten(place.column, columnShape);
+    index[0] = place.batch * conv.outputChannels + index[0];
+    index.insert(index.begin(), row[0]);
+    index.append(row.begin() + 1, row.end());
+    return {index, Guard()};
+  }
+
+private:
+  TransposedConvolution conv;
+  Extents rowShape, columnShape;
+};
+
 class Col2ImEmitter final : public Emitter {
 public:
   Col2ImEmitter(kernel::FusionOp fusion, const TransposedConvolution &conv,
                 RankedTensorType scratch, const TargetInfo &target,
                 Parameters &parameters)
-      : conv(conv), scratch(scratch), plane(getVolume(conv.inputExtents)),
-        size{conv.groups, conv.images * plane,
-             conv.outputChannels * getVolume(conv.kernelExtents),
-             conv.inputChannels},
-        tile(ContractionTile::choose(size, scratch.getElementType(), target,
-                                     parameters)) {
-    std::unique_ptr<Fold> direct = Fold::get(conv.op);
-    gather = {getExtents(fusion.getResult(0)),
-              getWindowTile(fusion, *direct, target),
-              std::min<int64_t>(128, target.maxWorkgroupSize), /*unroll=*/16};
+      : conv(conv), product(conv.op, std::make_unique<Columns>(conv), target,
+                            parameters, scratch),
+        gather{getExtents(fusion.getResult(0)),
+               getWindowTile(fusion, *Fold::get(conv.op), target),
+               std::min<int64_t>(128, target.maxWorkgroupSize), /*unroll=*/16} {
   }
 
   FailureOr<Scalars> emit(const LaunchSite &site) const override {
-    FailureOr<Scalars> products = emitProduct(site);
+    FailureOr<Scalars> products = product.emit(site, "product");
     if (failed(products))
       return failure();
     GatherFold fold(conv, products->front());
@@ -59,58 +115,8 @@ public:
   }
 
 private:
-  FailureOr<Scalars> emitProduct(const LaunchSite &site) const {
-    Extents tiles = {size.batches, ceilDiv(size.rows, tile.rows),
-                     ceilDiv(size.columns, tile.columns)};
-    Launch launch(site, "product", {tile.getWorkgroupSize(), getVolume(tiles)});
-    Elemental &e = launch.elemental;
-    Index block = unflatten(launch.builder.getWorkgroupId(), tiles);
-    IndexExpr group = block[0], firstRow = block[1] * tile.rows,
-              firstColumn = block[2] * tile.columns;
-
-    auto readInput = [&](IndexExpr line, IndexExpr step,
-                         IndexExpr depth) -> MaskedElement {
-      IndexExpr from = step * tile.depth + depth;
-      Index row = unflatten(firstRow + line, {conv.images, plane});
-      return {conv.readInput(e, row[0], group, from,
-                             unflatten(row[1], conv.inputExtents)),
-              Guard::below(from, size.depth)};
-    };
-    auto readWeight = [&](IndexExpr line, IndexExpr step,
-                          IndexExpr depth) -> MaskedElement {
-      IndexExpr from = step * tile.depth + depth;
-      Index column =
-          unflatten(firstColumn + line,
-                    {conv.outputChannels, getVolume(conv.kernelExtents)});
-      return {conv.readWeight(e, group, from, column[0],
-                              unflatten(column[1], conv.kernelExtents)),
-              Guard::below(from, size.depth)};
-    };
-    SmallVector<TileSum> sums =
-        emitContraction(e, tile, {readInput, getLayoutAlongLines(plane)},
-                        {readWeight, getLayoutAlongLines(size.columns)},
-                        e.constant(ceilDiv(size.depth, tile.depth)));
-
-    SmallVector<ElementWrite> writes;
-    for (const TileSum &sum : sums) {
-      IndexExpr column = firstColumn + sum.column;
-      Index row = unflatten(firstRow + sum.row, {conv.images, plane});
-      writes.push_back(
-          {((row[0] * conv.groups + group) * size.columns + column) * plane +
-               row[1],
-           sum.value,
-           Guard::below(firstRow + sum.row, size.rows) &
-               Guard::below(column, size.columns)});
-    }
-    launch.access.write(launch.access.addResult(scratch), writes);
-    return launch.finish();
-  }
-
   TransposedConvolution conv;
-  RankedTensorType scratch;
-  Extent plane;
-  ProductSize size;
-  ContractionTile tile;
+  TiledProduct product;
   LoopTiling gather;
 };
 } // namespace

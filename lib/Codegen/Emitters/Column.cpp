@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Emitters/Reduce.h"
+#include "Emitters/Stages.h"
 
 #include <numeric>
 
@@ -16,7 +17,8 @@ std::unique_ptr<Emitter> tuff::createColumnEmitter(kernel::FusionOp fusion,
                                                    const TargetInfo &target,
                                                    Parameters &parameters) {
   std::optional<ReductionSize> size = ReductionSize::get(fusion, parameters);
-  if (!size)
+  if (!size || !parameters.require(getFolds(fusion, /*across=*/true).empty(),
+                                   "reductions over the same extents"))
     return nullptr;
 
   ReductionLayout layout{.isRow = false};

@@ -6,6 +6,8 @@
 
 #include "Emitters/ConvTranspose.h"
 
+#include "Tile/TiledProduct.h"
+
 using namespace mlir;
 using namespace tuff;
 
@@ -61,7 +63,7 @@ Extents tuff::getColumnsShape(const TransposedConvolution &conv) {
 }
 
 StringRef tuff::chooseAlgorithm(const TransposedConvolution &conv,
-                                Cases &cases) {
+                                const TargetInfo &target, Cases &cases) {
   // The phases run every tap for every output, also past the input's edge.
   // col2im runs only real products, but they pass through memory.
   double waste = 1;
@@ -82,10 +84,11 @@ StringRef tuff::chooseAlgorithm(const TransposedConvolution &conv,
   int64_t products =
       (conv.outputChannels * getVolume(conv.kernelExtents)).estimate();
   // With few output channels, the taps make up the product's width instead.
-  bool isNarrow = columns < 16 && products >= 32 && products <= 2 * depth;
+  int64_t wide = getMatrixUnits(conv.op, target) && depth >= 16 ? 8 : 16;
+  bool isNarrow = columns < wide && products >= 32 && products <= 2 * depth;
   if (scratch && (isNarrow || (waste > roundTrip && products >= 16)) &&
       cases.getBound(getVolume(scratch), maxScratchElements)
               .value_or(INT64_MAX) <= maxScratchElements)
     return "col2im";
-  return columns < 16 ? "direct" : "phases";
+  return columns < wide ? "direct" : "phases";
 }

@@ -19,7 +19,7 @@ std::optional<TransposedConvolution> getConvolution(kernel::FusionOp fusion,
 
 /// The name of the schedule that should be fastest.
 llvm::StringRef chooseAlgorithm(const TransposedConvolution &conv,
-                                Cases &cases);
+                                const TargetInfo &target, Cases &cases);
 
 /// Whether the phases along `axis` can be columns of one product: every output
 /// element has equally many taps, at the same inputs as its neighbours.

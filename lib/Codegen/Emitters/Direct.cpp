@@ -8,6 +8,7 @@
 
 #include "Emitters/ConvTranspose.h"
 #include "Emitters/Loop.h"
+#include "Views.h"
 
 using namespace mlir;
 using namespace tuff;
@@ -21,6 +22,9 @@ std::unique_ptr<Emitter> tuff::createDirectEmitter(kernel::FusionOp fusion,
     return nullptr;
   std::unique_ptr<Fold> fold = Fold::get(conv->op);
   Shape tile = getWindowTile(fusion, *fold, target);
+  if (!llvm::is_sorted(getStoredOrder(conv->op)))
+    return createTiledEmitter(
+        LoopTiling::choose(fusion, tile, target, parameters), "direct");
   // A long channel loop outweighs the stores, and wants a vector of inputs.
   int64_t period = fold->periods.back();
   int64_t threads =

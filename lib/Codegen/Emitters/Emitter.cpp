@@ -8,7 +8,9 @@
 
 #include "Emitters/ConvTranspose.h"
 #include "Emitters/Loop.h"
-#include "Folds/Product.h"
+#include "Emitters/Stages.h"
+#include "Tile/TiledProduct.h"
+#include "Views.h"
 
 #include "tuff/Dialect/Ops/Convolution.h"
 
@@ -37,6 +39,7 @@ static constexpr ScheduleKind kSchedules[] = {
     {"tiled", createTiledProductEmitter},
     {"transpose", createTransposeEmitter},
     {"batch", createBatchEmitter},
+    {"attention", createAttentionEmitter, isAttention},
     {"ctc", createCtcEmitter, isCtcRecursion},
     {"scan", createScanEmitter, isScan},
     {"sort", createSortEmitter, isSort},
@@ -50,17 +53,25 @@ static const ScheduleKind *findClaimant(Operation *op) {
   return nullptr;
 }
 
+SmallVector<StringRef> tuff::getScheduleNames() {
+  return llvm::map_to_vector<3>(
+      kSchedules,
+      [](const ScheduleKind &kind) -> StringRef { return kind.name; });
+}
+
 bool tuff::isClaimed(Operation *op) { return findClaimant(op) != nullptr; }
 
 bool tuff::hasResultsShapedLike(kernel::FusionOp fusion, Operation *op) {
+  Extents shape =
+      permute<Extents>(getExtents(op->getResult(0)), getStoredOrder(op));
   return llvm::all_of(fusion.getResults(), [&](Value result) {
-    return getExtents(result) == getExtents(op->getResult(0));
+    return getExtents(result) == shape;
   });
 }
 
 Operation *tuff::getAnchor(kernel::FusionOp fusion) {
   for (Operation &op : fusion.getBody().front())
-    if (Fold::get(&op) || isClaimed(&op))
+    if ((Fold::get(&op) && !runsAcrossRows(&op)) || isClaimed(&op))
       return &op;
   return nullptr;
 }
@@ -75,7 +86,7 @@ static StringRef chooseSchedule(kernel::FusionOp fusion,
   if (const ScheduleKind *claimant = findClaimant(anchor))
     return claimant->name;
   if (auto conv = dyn_cast<ConvTransposeOpInterface>(anchor))
-    return chooseAlgorithm(TransposedConvolution(conv), cases);
+    return chooseAlgorithm(TransposedConvolution(conv), target, cases);
 
   std::unique_ptr<Fold> fold = Fold::get(anchor);
   const SplittableFold *splittable = fold->asSplittable();
@@ -90,6 +101,12 @@ static StringRef chooseSchedule(kernel::FusionOp fusion,
                             : cases.getBound(lines, {7}).value_or(8)) >= 8;
     };
     if (size.depth.estimate() >= 4 && isWide(size.rows) && isWide(size.columns))
+      return "tiled";
+    // Idle matrix units cost less than reading a large operand once for each
+    // line.
+    if (!isConvolution && size.rows.min() > 1 && size.columns.min() > 1 &&
+        (size.rows * size.columns).min() >= 1024 && size.depth.min() >= 256 &&
+        getMatrixUnits(anchor, target))
       return "tiled";
     if (size.depth.estimate() < 32 ||
         (isConvolution &&
@@ -113,9 +130,9 @@ static StringRef chooseSchedule(kernel::FusionOp fusion,
   return isSparse || isFew ? "row" : "loop";
 }
 
-FailureOr<Schedule> tuff::resolveSchedule(kernel::FusionOp fusion,
-                                          const TargetInfo &target,
-                                          Cases &cases) {
+FailureOr<Schedule>
+tuff::resolveSchedule(kernel::FusionOp fusion, const TargetInfo &target,
+                      Cases &cases, std::vector<Parameters::Change> *changes) {
   for (Operation &op : fusion.getBody().front().without_terminator())
     if (!Elemental::supports(&op) && !isClaimed(&op))
       return op.emitOpError(
@@ -137,15 +154,9 @@ FailureOr<Schedule> tuff::resolveSchedule(kernel::FusionOp fusion,
   const auto *entry = llvm::find_if(
       kSchedules, [&](const ScheduleKind &kind) { return kind.name == name; });
   if (entry == std::end(kSchedules))
-    return emitError(fusion.getLoc())
-           << "expects a schedule among "
-           << llvm::join(
-                  llvm::map_range(kSchedules,
-                                  [](const ScheduleKind &kind) -> StringRef {
-                                    return kind.name;
-                                  }),
-                  ", ")
-           << ", but got '" << name << "'";
+    return emitError(fusion.getLoc()) << "expects a schedule among "
+                                      << llvm::join(getScheduleNames(), ", ")
+                                      << ", but got '" << name << "'";
 
   Operation *anchor = getAnchor(fusion);
   const ScheduleKind *claimant = anchor ? findClaimant(anchor) : nullptr;
@@ -155,6 +166,7 @@ FailureOr<Schedule> tuff::resolveSchedule(kernel::FusionOp fusion,
 
   Parameters parameters(fusion.getLoc(), name,
                         pinned ? pinned.getParameters() : nullptr, cases);
+  parameters.collectInto(changes);
   std::unique_ptr<Emitter> emitter = entry->create(fusion, target, parameters);
   FailureOr<ScheduleAttr> attribute = parameters.finish();
   if (failed(attribute))

@@ -32,6 +32,8 @@ EmitterFactory createLoopEmitter, createRowEmitter, createColumnEmitter,
 
 EmitterFactory createTiledProductEmitter, createTransposeEmitter,
     createBatchEmitter;
+EmitterFactory createAttentionEmitter;
+bool isAttention(mlir::Operation *op);
 EmitterFactory createCtcEmitter;
 bool isCtcRecursion(mlir::Operation *op);
 
@@ -47,12 +49,16 @@ struct Schedule {
   std::unique_ptr<Emitter> emitter;
 };
 
-/// Completes and checks whatever schedule `fusion` has, or chooses one.
-mlir::FailureOr<Schedule> resolveSchedule(kernel::FusionOp fusion,
-                                          const TargetInfo &target,
-                                          Cases &cases);
+/// Completes and checks whatever schedule `fusion` has, or chooses one. For the
+/// tuner, `changes` gains other values of its parameters.
+mlir::FailureOr<Schedule>
+resolveSchedule(kernel::FusionOp fusion, const TargetInfo &target, Cases &cases,
+                std::vector<Parameters::Change> *changes = nullptr);
 
-/// Whether all of the results of `fusion` have the shape of `op`'s.
+llvm::SmallVector<llvm::StringRef> getScheduleNames();
+
+/// Whether all of the results of `fusion` have the shape of `op`'s, with its
+/// axes in their stored order.
 bool hasResultsShapedLike(kernel::FusionOp fusion, mlir::Operation *op);
 
 /// Whether `op` has a schedule of its own, such as a sort.

@@ -8,8 +8,13 @@
 #include "Emitters/Loop.h"
 
 #include "Folds/Fold.h"
+#include "Views.h"
 
 #include "tuff/Dialect/Interfaces.h"
+
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+
+#include <numeric>
 
 using namespace mlir;
 using namespace tuff;
@@ -88,8 +93,14 @@ FailureOr<Scalars> LoopTiling::emitFusion(const LaunchSite &site,
   Scalars buffers = launch.addFusionResults();
   forEachTile(
       launch.builder, [&](ArrayRef<Index> indices, ArrayRef<Guard> guards) {
-        if (fold)
-          launch.elemental.runFold(getAnchor(site.fusion), *fold, indices);
+        if (fold) {
+          Operation *anchor = getAnchor(site.fusion);
+          auto back = invertPermutationVector(getStoredOrder(anchor));
+          launch.elemental.runFold(
+              anchor, *fold, llvm::map_to_vector(indices, [&](const Index &at) {
+                return permute(at, back);
+              }));
+        }
         launch.writeRoots(buffers, indices, guards);
       });
   return launch.finish();
@@ -117,6 +128,23 @@ int64_t tuff::getElementwiseWidth(kernel::FusionOp fusion) {
   return std::max(width, getResultWidth(fusion) / 4);
 }
 
+/// For a result whose channels are innermost: a vector of them, for whole
+/// periods of a few pixels.
+static Shape getChannelsLastTile(kernel::FusionOp fusion, Shape periods) {
+  Extents shape = getExtents(fusion.getResult(0));
+  size_t last = shape.size() - 1;
+  Shape tile(shape.size(), 1);
+  tile[last] = shape[last].max() < 8
+                   ? std::max<int64_t>(shape[last].max(), 1)
+                   : std::gcd(shape[last].getKnownDivisor(),
+                              std::min<int64_t>(getResultWidth(fusion), 8));
+  periods[last - 1] = std::max<int64_t>(periods[last - 1], 2);
+  for (size_t axis = last; axis-- > 0;)
+    if (getVolume(tile) * periods[axis] <= 32)
+      tile[axis] = std::min(periods[axis], shape[axis].max());
+  return tile;
+}
+
 Shape tuff::getWindowTile(kernel::FusionOp fusion, const Fold &fold,
                           const TargetInfo &target) {
   Extents shape = getExtents(fusion.getResult(0));
@@ -124,13 +152,22 @@ Shape tuff::getWindowTile(kernel::FusionOp fusion, const Fold &fold,
   if (shape.size() < 2)
     return tile;
   size_t last = shape.size() - 1;
+  Operation *anchor = getAnchor(fusion);
+  Shape order = getStoredOrder(anchor), periods = permute(fold.periods, order);
+  if (std::cmp_not_equal(order.back(), last))
+    return getChannelsLastTile(fusion, periods);
+  // The windows of a depthwise convolution overlap so much that a large tile
+  // saves most of their loads.
+  int64_t steps = getVolume(fold.extents).estimate();
+  bool overlaps = isa<ConvOpInterface, ConvTransposeOpInterface>(anchor) &&
+                  steps >= 9 && steps <= 64;
 
   // Whole periods, unless strides are so long that this would be unwieldy.
   // Along rows that allow no vector stores, neighbours must write side by side.
   for (size_t axis = shape.size(); axis-- > 0;)
-    if (getVolume(tile) * fold.periods[axis] <= 32 &&
-        (axis != last || shape[last].isMultipleOf(fold.periods[last])))
-      tile[axis] = std::min(fold.periods[axis], shape[axis].max());
+    if (getVolume(tile) * periods[axis] <= 32 &&
+        (axis != last || shape[last].isMultipleOf(periods[last])))
+      tile[axis] = std::min(periods[axis], shape[axis].max());
 
   auto tryDouble = [&](size_t axis) {
     Shape larger = tile;
@@ -138,7 +175,8 @@ Shape tuff::getWindowTile(kernel::FusionOp fusion, const Fold &fold,
     bool fits = shape[axis].isMultipleOf(larger[axis]) ||
                 (axis != last && shape[axis].estimate() >= 8 * larger[axis]);
     if (!fits ||
-        (getVolume(larger) * getVolume(fold.extents)).estimate() > 128 ||
+        getVolume(larger) >
+            (overlaps ? 1024 : 128) / std::max<int64_t>(steps, 1) ||
         getVolume(getTileCounts(shape, larger)).estimate() <
             target.computeUnits * 512)
       return false;
@@ -148,16 +186,14 @@ Shape tuff::getWindowTile(kernel::FusionOp fusion, const Fold &fold,
   // A forward window mostly reads, and gains from a wide tile only if its input
   // allows vectors. Other folds mostly write: one vector a row is fastest, as a
   // second would leave each store half of every sector.
-  bool isForward =
-      isa<PoolingOpInterface>(getAnchor(fusion)) && fold.asSplittable();
+  bool isForward = isa<PoolingOpInterface>(anchor) && fold.asSplittable();
   int64_t width = getResultWidth(fusion);
   if (isForward)
-    width = getExtents(getAnchor(fusion)->getOperand(0)).back().isMultipleOf(4)
-                ? 4
-                : 1;
+    width = getExtents(anchor->getOperand(0)).back().isMultipleOf(4) ? 4 : 1;
   while (tile[last] < width && tryDouble(last))
     continue;
-  while (getVolume(tile) < (isForward || tile[last] == 1 ? 4 : 8) &&
+  int64_t volume = overlaps ? 16 : 8;
+  while (getVolume(tile) < (isForward || tile[last] == 1 ? 4 : volume) &&
          tryDouble(last - 1))
     continue;
   return tile;
@@ -228,7 +264,7 @@ std::unique_ptr<Emitter> tuff::createLoopEmitter(kernel::FusionOp fusion,
         "loop");
 
   std::unique_ptr<Fold> fold = Fold::get(anchor);
-  Shape tile = getExtents(anchor->getResult(0)) == shape
+  Shape tile = hasResultsShapedLike(fusion, anchor)
                    ? getWindowTile(fusion, *fold, target)
                    : Shape(shape.size(), 1);
   return createTiledEmitter(

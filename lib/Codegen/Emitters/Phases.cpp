@@ -12,18 +12,18 @@
 //===----------------------------------------------------------------------===//
 
 #include "Emitters/ConvTranspose.h"
-#include "Emitters/Loop.h"
-#include "Tile/Contraction.h"
+#include "Tile/TiledProduct.h"
+#include "Views.h"
 
 using namespace mlir;
 using namespace tuff;
 
 namespace {
-class PhasesEmitter final : public Emitter {
+/// A batch is a group and a phase.
+class Phases final : public Product {
 public:
-  PhasesEmitter(const TransposedConvolution &conv, const TargetInfo &target,
-                Parameters &parameters)
-      : conv(conv), rowShape{conv.images}, columnShape{conv.outputChannels} {
+  Phases(const TransposedConvolution &conv, Parameters &parameters)
+      : conv(conv), rowShape{conv.images}, channels(conv.inputChannels) {
     Shape isShared =
         parameters.chooseList("shared", chooseSharedAxes(conv), 0, 1);
     for (auto [axis, extent, shared] :
@@ -35,42 +35,126 @@ public:
       shifts.push_back(shared ? axis.padding % axis.stride : 0);
       rowShape.push_back(shared ? getSharedExtent(axis, extent)
                                 : ceilDiv(extent, axis.stride));
-      columnShape.push_back(shared ? axis.stride : 1);
+      sharedShape.push_back(shared ? axis.stride : 1);
       phaseShape.push_back(shared ? 1 : std::min(axis.stride, extent.max()));
-      tapShape.push_back(axis.getMaxCovers());
+      taps *= axis.getMaxCovers();
     }
-    size = {conv.groups * getVolume(phaseShape), getVolume(rowShape),
-            getVolume(columnShape), conv.inputChannels};
-    tile = ContractionTile::choose(size, getElementType(conv.op->getResult(0)),
-                                   target, parameters);
-    stepsPerTap = max(ceilDiv(size.depth, tile.depth), 1);
+    relatedBatches = getVolume(phaseShape);
+    size = {conv.groups * relatedBatches, getVolume(rowShape),
+            conv.outputChannels * getVolume(sharedShape), channels * taps};
+    rowFactor = Factor(conv.op->getOperand(0), conv.isBatched, conv.groups);
+    columnFactor = Factor(conv.op->getOperand(1), 0, conv.groups);
+  }
 
-    // With one phase and one tap, the weights already are the matrix.
-    if (getVolume(phaseShape) * getVolume(tapShape) > 1) {
-      packedType = getScratchType(
-          conv, {conv.groups, getVolume(phaseShape),
-                 getVolume(tapShape) * stepsPerTap * tile.depth,
-                 ceilDiv(size.columns, tile.columns) * tile.columns});
-      parameters.require(packedType != nullptr,
-                         "its packed weights to be smaller than 4 GiB");
+  void arrange(const Use &use, Parameters &) override {
+    size_t channelAxis = conv.isBatched;
+    isStoredAlongColumns = std::cmp_equal(use.storedAxis, channelAxis);
+    // Threads that work alone find a tap with less arithmetic if a step has
+    // one.
+    int64_t width =
+        !use.hasMatrices && channels.estimate() >= 48 ? 16 : use.width;
+    channels = alignTo(channels, channels.max() <= 4 ? 4 : width);
+    size.depth = channels * taps;
+
+    // With one phase and one tap, both operands already are matrices.
+    bool isPlain = relatedBatches * taps == 1;
+    bool isPlanar = findVectorAxis(rowFactor.getTensor()).first > channelAxis;
+    rowLayout = OperandLayout::AlongDepth;
+    if (isPlanar && isPlain && getVolume(conv.inputExtents).isMultipleOf(4) &&
+        llvm::equal(ArrayRef(rowShape).drop_front(), conv.inputExtents))
+      rowLayout = OperandLayout::Neighbours;
+    else if (isPlanar && !use.hasMatrices)
+      rowLayout = OperandLayout::Spread;
+    else
+      rowFactor.setVectorAxis(channelAxis, width);
+
+    columnLayout = OperandLayout::Neighbours;
+    if (columnFactor.isVectorized(1) && conv.outputChannels.isMultipleOf(4) &&
+        (isStoredAlongColumns || getVolume(sharedShape) == 1)) {
+      columnFactor.setVectorAxis(1, 4);
+    } else if (!isPlain || isStoredAlongColumns ||
+               findVectorAxis(columnFactor.getTensor()).first < 2) {
+      columnLayout = OperandLayout::AlongDepth;
+      columnFactor.setVectorAxis(0, width);
+    }
+
+    int64_t stride = conv.axes.back().stride;
+    if (isStoredAlongColumns) {
+      storedRun = conv.outputChannels;
+    } else if (sharedShape.back() == stride && shifts.back() == 0 &&
+               llvm::isPowerOf2_64(stride)) {
+      storedRun = conv.outputExtents.back();
+      interleaved = std::min<int64_t>(stride, 8);
     }
   }
 
-  FailureOr<Scalars> emit(const LaunchSite &site) const override {
-    if (!packedType)
-      return emitProducts(site, Value());
-    FailureOr<Scalars> packed = emitPacking(site);
-    if (failed(packed))
-      return failure();
-    return emitProducts(site, packed->front());
+  IndexExpr getDepth(IndexExpr batch) const override {
+    IndexExpr depth = batch.context().constant(channels);
+    for (IndexExpr count : countTaps(getPhase(batch)))
+      depth = depth * count;
+    return depth;
+  }
+
+  MaskedElement readRow(Elemental &e, IndexExpr batch, IndexExpr row,
+                        IndexExpr depth) const override {
+    Index phase = getPhase(batch);
+    auto [numbers, from] = locateDepth(phase, depth);
+    Index at = unflatten(row, rowShape), position;
+    for (auto [i, axis] : llvm::enumerate(conv.axes))
+      position.push_back(
+          axis.getCover(phase[i] - shifts[i], numbers[i]).window + at[i + 1]);
+    // Rows past the last are never stored, so they need no guard of their own.
+    return {rowFactor.read(e, conv.getIndex(at[0], from, position),
+                           getGroup(batch)),
+            isInside(position, conv.inputExtents) &
+                rowFactor.isReal(conv.isBatched, from, channels)};
+  }
+
+  MaskedElement readColumn(Elemental &e, IndexExpr batch, IndexExpr column,
+                           IndexExpr depth) const override {
+    Index phase = getPhase(batch);
+    auto [numbers, from] = locateDepth(phase, depth);
+    auto [to, shared] = splitColumn(column);
+    Index index = {from, to};
+    for (auto [i, axis] : llvm::enumerate(conv.axes))
+      index.push_back(
+          axis.getCover(shared[i] + phase[i] - shifts[i], numbers[i]).tap);
+    return {columnFactor.read(e, index, getGroup(batch)),
+            columnFactor.isReal(0, from, channels)};
+  }
+
+  std::pair<Index, Guard> getIndex(const Place &place) const override {
+    Index row = unflatten(place.row, rowShape), phase = getPhase(place.batch);
+    auto [to, position] = splitColumn(place.column);
+    for (auto [i, axis] : llvm::enumerate(conv.axes))
+      position[i] =
+          row[i + 1] * axis.stride + position[i] + phase[i] - shifts[i];
+    return {conv.getIndex(row[0],
+                          getGroup(place.batch) * conv.outputChannels + to,
+                          position),
+            isInside(position, conv.outputExtents)};
+  }
+
+  Value finish(Elemental &e, Value sum, const Index &result) const override {
+    return conv.addBias(e, sum, result[conv.isBatched]);
   }
 
 private:
-  /// The output position along axis `i`, from a row's, a column's and a phase's
-  /// coordinates on that axis.
-  IndexExpr getPosition(size_t i, IndexExpr row, IndexExpr column,
-                        IndexExpr phase) const {
-    return row * conv.axes[i].stride + column + phase - shifts[i];
+  IndexExpr getGroup(IndexExpr batch) const {
+    return floorDiv(batch, relatedBatches);
+  }
+  Index getPhase(IndexExpr batch) const {
+    return unflatten(mod(batch, relatedBatches), phaseShape);
+  }
+
+  /// The channel, and the phases of the shared axes, in the result's order.
+  std::pair<IndexExpr, Index> splitColumn(IndexExpr column) const {
+    Extent phases = getVolume(sharedShape);
+    Index at = isStoredAlongColumns
+                   ? unflatten(column, {phases, conv.outputChannels})
+                   : unflatten(column, {conv.outputChannels, phases});
+    return {at[isStoredAlongColumns],
+            unflatten(at[!isStoredAlongColumns], sharedShape)};
   }
 
   Index countTaps(const Index &phase) const {
@@ -80,142 +164,41 @@ private:
     return counts;
   }
 
-  /// Which cover along each axis, and which input channel, lie at `depth`
-  /// within `step`. A phase's taps come without gaps, though phases can differ
-  /// in how many they have.
-  std::pair<Index, IndexExpr> locateDepth(const Index &phase, IndexExpr step,
+  /// Which cover along each axis, and which input channel, lie at `depth`. A
+  /// phase's taps come without gaps, though phases can differ in how many they
+  /// have.
+  std::pair<Index, IndexExpr> locateDepth(const Index &phase,
                                           IndexExpr depth) const {
     Index numbers = countTaps(phase);
-    IndexExpr tap = floorDiv(step, stepsPerTap);
+    IndexExpr tap = taps == 1 ? depth.context().constant(0)
+                              : floorDiv(depth, max(channels, 1));
     for (size_t i = numbers.size(); i-- > 0;) {
       IndexExpr count = max(numbers[i], 1);
       numbers[i] = i == 0 ? tap : mod(tap, count);
       tap = floorDiv(tap, count);
     }
-    return {numbers, mod(step, stepsPerTap) * tile.depth + depth};
-  }
-
-  MaskedElement readInput(Elemental &e, IndexExpr group, const Index &phase,
-                          IndexExpr row, IndexExpr step,
-                          IndexExpr depth) const {
-    auto [numbers, from] = locateDepth(phase, step, depth);
-    Index at = unflatten(row, rowShape), position;
-    for (auto [i, axis] : llvm::enumerate(conv.axes))
-      position.push_back(
-          axis.getCover(getPosition(i, e.constant(0), e.constant(0), phase[i]),
-                        numbers[i])
-              .window +
-          at[i + 1]);
-    // Rows past the last are never stored, so they need no guard of their own.
-    return {conv.readInput(e, at[0], group, from, position),
-            isInside(position, conv.inputExtents) &
-                Guard::below(from, size.depth)};
-  }
-
-  MaskedElement readWeight(Elemental &e, IndexExpr group, const Index &phase,
-                           IndexExpr column, IndexExpr step,
-                           IndexExpr depth) const {
-    auto [numbers, from] = locateDepth(phase, step, depth);
-    Index at = unflatten(column, columnShape), taps;
-    for (auto [i, axis] : llvm::enumerate(conv.axes))
-      taps.push_back(
-          axis.getCover(getPosition(i, e.constant(0), at[i + 1], phase[i]),
-                        numbers[i])
-              .tap);
-    return {conv.readWeight(e, group, from, at[0], taps),
-            Guard::below(from, size.depth)};
-  }
-
-  /// Lays the weights out as one padded matrix for each group and phase, since
-  /// in their own layout each element of a tile is in another cache line.
-  FailureOr<Scalars> emitPacking(const LaunchSite &site) const {
-    LoopTiling tiling{getExtents(packedType),
-                      {1},
-                      std::min<int64_t>(256, site.target.maxWorkgroupSize)};
-    Launch launch(site, "pack", tiling.getLaunchSize());
-    KernelBuilder &builder = launch.builder;
-    Value buffer = launch.access.addResult(packedType);
-    tiling.forEachTile(
-        builder, [&](ArrayRef<Index> indices, ArrayRef<Guard> guards) {
-          const Index &at = indices.front();
-          MaskedElement weight = readWeight(
-              launch.elemental, at[0], unflatten(at[1], phaseShape), at[3],
-              floorDiv(at[2], tile.depth), mod(at[2], tile.depth));
-          launch.access.write(
-              buffer,
-              ElementWrite{flatten(builder.getIndexContext(), at, tiling.shape),
-                           builder.select(weight.exists, weight.value,
-                                          builder.zero(weight.value.getType())),
-                           guards.front()});
-        });
-    return launch.finish();
-  }
-
-  FailureOr<Scalars> emitProducts(const LaunchSite &site, Value packed) const {
-    // The phases of a tile run side by side: they read the same inputs, and
-    // write the same cache lines.
-    Extents tiles = {conv.groups, ceilDiv(size.rows, tile.rows),
-                     ceilDiv(size.columns, tile.columns),
-                     getVolume(phaseShape)};
-    Launch launch(site, "phases", {tile.getWorkgroupSize(), getVolume(tiles)});
-    Elemental &e = launch.elemental;
-    Index block = unflatten(launch.builder.getWorkgroupId(), tiles);
-    IndexExpr group = block[0], firstRow = block[1] * tile.rows,
-              firstColumn = block[2] * tile.columns;
-    Index phase = unflatten(block[3], phaseShape);
-
-    auto lhs = [&](IndexExpr line, IndexExpr step, IndexExpr depth) {
-      return readInput(e, group, phase, firstRow + line, step, depth);
-    };
-    auto rhs = [&](IndexExpr line, IndexExpr step,
-                   IndexExpr depth) -> MaskedElement {
-      if (!packed)
-        return readWeight(e, group, phase, firstColumn + line, step, depth);
-      return {e.emit(packed, Index{group, block[3], step * tile.depth + depth,
-                                   firstColumn + line})};
-    };
-    IndexExpr steps = e.constant(stepsPerTap);
-    for (IndexExpr count : countTaps(phase))
-      steps = steps * count;
-
-    SmallVector<Index> indices;
-    SmallVector<Guard> guards;
-    for (const TileSum &sum :
-         emitContraction(e, tile, {lhs, OperandLayout::Spread},
-                         {rhs, OperandLayout::Neighbours}, steps)) {
-      Index row = unflatten(firstRow + sum.row, rowShape),
-            column = unflatten(firstColumn + sum.column, columnShape);
-      Index position;
-      for (size_t i = 0; i < conv.axes.size(); ++i)
-        position.push_back(getPosition(i, row[i + 1], column[i + 1], phase[i]));
-      IndexExpr channel = group * conv.outputChannels + column[0];
-      Guard isReal = Guard::below(firstRow + sum.row, size.rows) &
-                     Guard::below(firstColumn + sum.column, size.columns) &
-                     isInside(position, conv.outputExtents);
-      if (isReal.isNever())
-        continue;
-      indices.push_back(conv.getIndex(row[0], channel, position));
-      guards.push_back(isReal);
-      e.define(conv.op->getResults(), indices.back(),
-               conv.addBias(e, sum.value, channel));
-    }
-    launch.writeRoots(launch.addFusionResults(), indices, guards);
-    return launch.finish();
+    return {numbers, taps == 1 ? depth : mod(depth, max(channels, 1))};
   }
 
   TransposedConvolution conv;
   /// Rows are an image and a position, and columns a channel and the phases of
   /// the shared axes. The other phases are separate products.
-  Extents rowShape, columnShape;
-  Shape phaseShape;
-  /// The most taps that a phase has along each axis.
-  Shape tapShape;
+  Extents rowShape;
+  Shape sharedShape, phaseShape;
   /// How far before the output the first row of a shared axis starts.
   Shape shifts;
-  ProductSize size{};
-  ContractionTile tile{};
-  Extent stepsPerTap;
-  RankedTensorType packedType;
+  /// The most that a phase has.
+  int64_t taps = 1;
+  /// Those of one group of the input, padded.
+  Extent channels;
+};
+
+struct PhasesEmitter final : Emitter {
+  explicit PhasesEmitter(TiledProduct product) : product(std::move(product)) {}
+  FailureOr<Scalars> emit(const LaunchSite &site) const override {
+    return product.emit(site, "phases");
+  }
+  TiledProduct product;
 };
 } // namespace
 
@@ -224,6 +207,9 @@ std::unique_ptr<Emitter> tuff::createPhasesEmitter(kernel::FusionOp fusion,
                                                    Parameters &parameters) {
   std::optional<TransposedConvolution> conv =
       getConvolution(fusion, parameters);
-  return conv ? std::make_unique<PhasesEmitter>(*conv, target, parameters)
-              : nullptr;
+  if (!conv)
+    return nullptr;
+  return std::make_unique<PhasesEmitter>(
+      TiledProduct(conv->op, std::make_unique<Phases>(*conv, parameters),
+                   target, parameters));
 }

@@ -8,121 +8,11 @@
 
 #include "Emitters/MergeThreads.h"
 #include "Emitters/Stages.h"
-
-#include "tuff/Dialect/Ops/Indexing.h"
+#include "Views.h"
 
 using namespace mlir;
 using namespace tuff;
 using llvm::divideCeilSigned;
-
-/// Forks the schedule by the number of steps, where that is dynamic. A kernel
-/// that `rereads` holds a row in registers, and idles where it is shorter.
-static void boundSize(ReductionSize &size, bool rereads,
-                      Parameters &parameters) {
-  static constexpr int64_t fine[] = {32,   128,  256,  512,  1024,
-                                     2048, 4096, 8192, 32768},
-                           coarse[] = {32, 256, 2048, 32768},
-                           once[] = {64, 1024, 32768};
-  ArrayRef<int64_t> limits = once;
-  if (rereads)
-    limits = size.steps.isMultipleOf(4) ? ArrayRef(fine) : ArrayRef(coarse);
-  std::optional<int64_t> steps = parameters.getBound(size.steps, limits);
-  size.isBounded = steps.has_value();
-  size.likelySteps = steps.value_or(1 << 20);
-
-  // Few results need more threads each. Bounded dynamic rows already fork.
-  constexpr int64_t many = 1 << 16, few = 256;
-  bool forks = size.likelySteps > 32 && (size.steps.isStatic() || !steps);
-  size.likelyResults =
-      parameters
-          .getBound(size.results, forks ? ArrayRef(few) : ArrayRef<int64_t>())
-          .value_or(many);
-}
-
-std::optional<ReductionSize> ReductionSize::get(kernel::FusionOp fusion,
-                                                Parameters &parameters) {
-  SmallVector<SharedFold> folds = getFolds(fusion);
-  if (!parameters.require(!folds.empty() &&
-                              llvm::all_of(folds,
-                                           [](const SharedFold &fold) {
-                                             return fold.owner->asSplittable();
-                                           }),
-                          "a reduction, a product or forward pooling"))
-    return std::nullopt;
-  const SharedFold &first = folds.front();
-  ReductionSize size{getVolume(first.op->getResult(0)),
-                     getVolume(first.owner->extents)};
-  Extents whole = getExtents(first.op->getOperand(0));
-  auto isAlike = [&](const SharedFold &fold) {
-    return fold.owner->extents == first.owner->extents &&
-           getVolume(fold.op->getResult(0)) == size.results;
-  };
-  auto isWritable = [&](Value root) {
-    return getVolume(root) == size.results ||
-           (getExtents(root) == whole && getReductionAxes(first.op));
-  };
-  if (!parameters.require(llvm::all_of(folds, isAlike),
-                          "reductions over the same extents") ||
-      !parameters.require(
-          llvm::all_of(fusion.getRoots(), isWritable),
-          "results shaped like a reduction's operand or result"))
-    return std::nullopt;
-  boundSize(size,
-            folds.size() > 1 || llvm::any_of(fusion.getRoots(),
-                                             [&](Value root) {
-                                               return getVolume(root) !=
-                                                      size.results;
-                                             }),
-            parameters);
-  size.maxVector = 1;
-  int64_t largest = 0;
-  for (Value input : fusion.getInputs())
-    if (getVolume(input).estimate() > largest) {
-      largest = getVolume(input).estimate();
-      size.maxVector = std::min<int64_t>(
-          kernel::getMaxVectorWidth(cast<ShapedType>(input.getType())), 8);
-    }
-
-  size.splitBuffers = fusion.getNumOperands() + fusion.getNumResults();
-  for (const SharedFold &fold : folds)
-    size.splitBuffers += fold.owner->stateSize;
-  // All checks of indices share one status.
-  size.splitBuffers += llvm::any_of(fusion.getBody().front(),
-                                    llvm::IsaPred<GatherOp, IndexSelectOp>);
-  return size;
-}
-
-static int64_t getResultsPerWorkgroup(const ReductionLayout &layout) {
-  return layout.workgroupSize / layout.team *
-         (layout.isRow ? 1 : layout.vector);
-}
-
-/// The vectors, or single steps in a column, that each thread takes.
-static Extent getTurns(const Extent &steps, const ReductionLayout &layout) {
-  return ceilDiv(steps, layout.split * layout.team *
-                            (layout.isRow ? layout.vector : 1));
-}
-
-void ReductionLayout::chooseSplit(const ReductionSize &size,
-                                  int64_t heldElements,
-                                  const TargetInfo &target,
-                                  Parameters &parameters) {
-  // More launches pay only if threads have long loops on an idle device.
-  int64_t threads =
-      divideCeilSigned(size.likelyResults, getResultsPerWorkgroup(*this)) *
-      workgroupSize;
-  int64_t turns = getTurns(size.likelySteps, *this).getStatic();
-  bool staysWhole = turns * vector <= heldElements ||
-                    size.splitBuffers > target.maxStorageBuffers;
-  split = parameters.choose(
-      "split",
-      staysWhole ? 1
-                 : std::min(target.computeUnits * 2048 / threads, turns / 4),
-      1, 4096);
-  turns = getTurns(size.likelySteps, *this).getStatic();
-  unroll = parameters.choose(
-      "unroll", turns * vector <= heldElements ? turns : 16 / vector, 1, 128);
-}
 
 namespace {
 /// One launch of a reduction.
@@ -133,7 +23,7 @@ public:
       : launch(
             site, role,
             {layout.workgroupSize,
-             ceilDiv(size.results, getResultsPerWorkgroup(layout)) * parts,
+             layout.across ? layout.across : countBlocks(size, layout) * parts,
              getTeam(layout).usesSubgroups(layout.workgroupSize, site.target)}),
         fusion(site.fusion), e(launch.elemental), merger(e), size(size),
         layout(layout) {
@@ -142,16 +32,68 @@ public:
     Extent blocks = floorDiv(builder.getShape().workgroupCount, parts);
     // Neighbouring workgroups read neighbouring memory, as threads do.
     auto [partId, block] = place(builder.getWorkgroupId(), parts, blocks);
-    auto [memberId, team] = place(builder.getThreadId(), layout.team, teams);
+    std::tie(member, ownTeam) =
+        place(builder.getThreadId(), layout.team, teams);
     part = partId;
-    member = memberId;
-    // Spare teams repeat the last result, since they must reach the barriers.
-    int64_t width = layout.isRow ? 1 : layout.vector;
-    IndexExpr wanted = block * teams + team;
-    Extent count = floorDiv(size.results, width);
-    isNeeded = Guard::below(wanted, count);
-    for (int64_t lane = 0; lane < width; ++lane)
-      results.push_back(min(wanted, max(count, 1) - 1) * width + lane);
+    moveTo(block);
+  }
+
+  /// Runs all stages on block after block of rows, and leaves what `folds` have
+  /// summed across those rows in scratch.
+  void runAcross(ArrayRef<Stage> stages, ArrayRef<SharedFold> folds,
+                 ArrayRef<size_t> folded) {
+    KernelBuilder &builder = e.builder;
+    SmallVector<IndexExpr> steps =
+        getSteps(e.constant(0), layout.getTurns(size.steps).getStatic(), 1);
+    auto getColumn = [](const SharedFold &fold, IndexExpr step) {
+      return unflatten(step, getExtents(fold.op->getResult(0)));
+    };
+    SmallVector<Scalars> sums;
+    for (const SharedFold &fold : folds)
+      for (IndexExpr step : steps)
+        sums.push_back(fold.get().start(e, getColumn(fold, step)));
+    IndexExpr own = builder.getWorkgroupId();
+    IndexExpr turns = ceilDiv(countBlocks(size, layout) - own, layout.across);
+    loopOverStates(builder, turns, sums, [&](IndexExpr turn) {
+      moveTo(turn * layout.across + own);
+      runStages(stages, stages.front().folds.front());
+      Scalars *sum = sums.begin();
+      for (const SharedFold &fold : folds)
+        for (IndexExpr step : steps) {
+          *sum = fold.get().step(
+              e, *sum, getColumn(fold, step),
+              unflatten(results.front(), fold.owner->extents), isNeeded);
+          ++sum;
+        }
+      writeFolded(folded);
+      // Separates this turn's merges from the next one's.
+      if (layout.team > builder.getShape().subgroupSize)
+        builder.barrier();
+    });
+
+    Scalars *sum = sums.begin();
+    for (const SharedFold &fold : folds) {
+      SmallVector<ElementWrite> writes;
+      for (IndexExpr step : steps) {
+        merger.merge(fold.get(), *sum,
+                     {layout.workgroupSize / layout.team, layout.team});
+        writes.push_back(
+            {own * size.steps + step, (sum++)->front(),
+             Guard::below(ownTeam, 1) & Guard::below(step, size.steps)});
+      }
+      launch.access.write(launch.access.addResult(makeTensorType(
+                              size.steps * layout.across, fold.owner->type)),
+                          writes);
+    }
+  }
+
+  /// Runs the stages, whose folds are not split.
+  void runStages(ArrayRef<Stage> stages, const SharedFold &anchor) {
+    for (const Stage &stage : stages)
+      if (!stage.folds.empty() || !stage.results.empty())
+        for (auto [fold, states] :
+             llvm::zip_equal(stage.folds, run(stage, anchor)))
+          finish(fold, states);
   }
 
   /// Takes this workgroup's share of the steps, and returns each fold's states.
@@ -227,14 +169,22 @@ public:
                fold.get().finish(e, state, index));
   }
 
-  /// Writes the results that have an element for each of the folds'.
-  void writeFolded() {
+  /// Writes results that have an element for each of the folds'. If `product`
+  /// is given, they may have its axes in another order.
+  void writeFolded(ArrayRef<size_t> numbers, Operation *product = nullptr) {
     Guard isWriter = isNeeded & Guard::below(member, 1) & Guard::below(part, 1);
-    for (auto [number, root] : llvm::enumerate(fusion.getRoots()))
-      if (getVolume(root) == size.results)
-        launch.writeRoot(root, addResult(number), getIndices(root),
-                         SmallVector<Guard>(results.size(), isWriter),
-                         /*isOwner=*/false);
+    Shape order = product ? getStoredOrder(product) : Shape();
+    for (size_t number : numbers) {
+      Value root = fusion.getRoots()[number];
+      SmallVector<Index> indices = getIndices(root);
+      if (!llvm::is_sorted(order))
+        indices = llvm::map_to_vector(
+            getIndices(product->getResult(0)),
+            [&](const Index &index) { return permute(index, order); });
+      launch.writeRoot(root, addResult(number), indices,
+                       SmallVector<Guard>(results.size(), isWriter),
+                       /*isOwner=*/false);
+    }
   }
 
   /// Ends the launch. Notes the fusion's results in `written`, and returns the
@@ -249,6 +199,33 @@ public:
   }
 
 private:
+  static Extent countBlocks(const ReductionSize &size,
+                            const ReductionLayout &layout) {
+    return ceilDiv(size.results, layout.getResultsPerWorkgroup());
+  }
+
+  void moveTo(IndexExpr block) {
+    // Spare teams repeat the last result, since they must reach the barriers.
+    int64_t width = layout.getWidth();
+    IndexExpr wanted = block * (layout.workgroupSize / layout.team) + ownTeam;
+    Extent count = floorDiv(size.results, width);
+    isNeeded = Guard::below(wanted, count);
+    results.clear();
+    for (int64_t lane = 0; lane < width; ++lane)
+      results.push_back(min(wanted, max(count, 1) - 1) * width + lane);
+  }
+
+  SmallVector<IndexExpr> getSteps(IndexExpr pass, int64_t unroll,
+                                  const Extent &passes) const {
+    int64_t width = layout.isRow ? layout.vector : 1;
+    IndexExpr first = (layout.across ? pass : part * passes + pass) * unroll;
+    SmallVector<IndexExpr> steps;
+    for (int64_t turn = 0; turn < unroll; ++turn)
+      for (int64_t lane = 0; lane < width; ++lane)
+        steps.push_back(((first + turn) * layout.team + member) * width + lane);
+    return steps;
+  }
+
   Value addResult(size_t number) {
     resultNumbers.push_back(number);
     return launch.access.addResult(
@@ -311,8 +288,8 @@ private:
   /// Loops over this thread's steps, some of which may lie past the end.
   void forEachPass(MutableArrayRef<Scalars> states,
                    function_ref<void(ArrayRef<IndexExpr>)> body) {
-    Extent turns = getTurns(size.steps, layout);
-    if (Extent most = getTurns(size.likelySteps, layout);
+    Extent turns = layout.getTurns(size.steps);
+    if (Extent most = layout.getTurns(size.likelySteps);
         size.isBounded && isKnownAtMost(most, layout.unroll))
       turns = most;
     if (turns == 0)
@@ -320,17 +297,8 @@ private:
     Extent passes = ceilDiv(turns, layout.unroll);
     int64_t unroll =
         turns.isStatic() ? ceilDiv(turns, passes).getStatic() : layout.unroll;
-    int64_t width = layout.isRow ? layout.vector : 1;
     loopOverStates(e.builder, e.constant(passes), states, [&](IndexExpr pass) {
-      SmallVector<IndexExpr> steps;
-      for (int64_t turn = 0; turn < unroll; ++turn)
-        for (int64_t lane = 0; lane < width; ++lane)
-          steps.push_back(
-              (((part * passes + pass) * unroll + turn) * layout.team +
-               member) *
-                  width +
-              lane);
-      body(steps);
+      body(getSteps(pass, unroll, passes));
     });
   }
 
@@ -340,8 +308,9 @@ private:
   ThreadMerger merger;
   const ReductionSize &size;
   const ReductionLayout &layout;
-  /// This workgroup among those of a split, and this thread in its team.
-  IndexExpr part, member;
+  /// This workgroup among those of a split, this thread in its team, and that
+  /// team in the workgroup.
+  IndexExpr part, member, ownTeam;
   /// This thread's result elements, in row-major order.
   SmallVector<IndexExpr> results;
   Guard isNeeded;
@@ -357,6 +326,15 @@ struct ReductionEmitter final : Emitter {
     SmallVector<Stage> stages = getStages(site.fusion);
     const SharedFold &anchor = stages.front().folds.front();
     Scalars written(site.fusion->getNumResults());
+    kernel::FusionOp fusion = site.fusion;
+    SmallVector<size_t> folded, across = getResultsAcross(fusion);
+    for (auto [number, root] : llvm::enumerate(fusion.getRoots()))
+      if (getVolume(root) == size.results &&
+          !llvm::is_contained(across, number))
+        folded.push_back(number);
+    if (layout.across)
+      return emitAcross(site, stages, folded, across);
+
     SmallVector<std::pair<const SharedFold *, Scalars>> partials;
     auto resume = [&](ReductionKernel &kernel) {
       for (const auto &[fold, tensors] : partials)
@@ -383,11 +361,38 @@ struct ReductionEmitter final : Emitter {
     ReductionKernel kernel(site, size, layout, layout.isRow ? "row" : "column",
                            broadcastsBack ? layout.split : 1);
     resume(kernel);
-    for (const Stage &stage : left.drop_back(!broadcastsBack))
-      for (auto [fold, states] :
-           llvm::zip_equal(stage.folds, kernel.run(stage, anchor)))
-        kernel.finish(fold, states);
-    kernel.writeFolded();
+    kernel.runStages(left, anchor);
+    kernel.writeFolded(folded,
+                       getReductionAxes(anchor.op) ? nullptr : anchor.op);
+    if (failed(kernel.close(written)))
+      return failure();
+    return written;
+  }
+
+  FailureOr<Scalars> emitAcross(const LaunchSite &site, ArrayRef<Stage> stages,
+                                ArrayRef<size_t> folded,
+                                ArrayRef<size_t> across) const {
+    Scalars written(site.fusion->getNumResults());
+    SmallVector<SharedFold> folds = getFolds(site.fusion, /*across=*/true);
+    ReductionKernel rows(site, size, layout, "row", 1);
+    rows.runAcross(stages, folds, folded);
+    FailureOr<Scalars> partials = rows.close(written);
+    if (failed(partials))
+      return failure();
+
+    ReductionSize columns{.results = size.steps, .steps = size.results};
+    int64_t threads =
+        std::min<int64_t>(512, static_cast<int64_t>(llvm::bit_floor<uint64_t>(
+                                   site.target.maxWorkgroupSize)));
+    ReductionLayout total{.isRow = false,
+                          .workgroupSize = threads,
+                          .team = threads / 8,
+                          .vector = 1,
+                          .split = layout.across};
+    ReductionKernel kernel(site, columns, total, "column", 1);
+    for (auto [fold, tensor] : llvm::zip_equal(folds, *partials))
+      kernel.finish(fold, kernel.readPartials(fold, tensor));
+    kernel.writeFolded(across);
     if (failed(kernel.close(written)))
       return failure();
     return written;

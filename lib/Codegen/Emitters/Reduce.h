@@ -48,6 +48,22 @@ struct ReductionLayout {
   int64_t split = 1;
   /// The vectors that a thread takes in one pass of its loop.
   int64_t unroll = 1;
+  /// In a row, the neighbouring results that a team computes together. They
+  /// share the loads of a product's other operand.
+  int64_t rows = 1;
+  /// If there are sums across the rows too: the workgroups that take turns at
+  /// the rows, each of which leaves partial sums.
+  int64_t across = 0;
+
+  /// The neighbouring results of one thread.
+  int64_t getWidth() const { return isRow ? rows : vector; }
+  int64_t getResultsPerWorkgroup() const {
+    return workgroupSize / team * getWidth();
+  }
+  /// The vectors, or single steps in a column, that each thread takes.
+  Extent getTurns(const Extent &steps) const {
+    return ceilDiv(steps, split * team * (isRow ? vector : 1));
+  }
 };
 
 std::unique_ptr<Emitter> createReductionEmitter(const ReductionSize &size,

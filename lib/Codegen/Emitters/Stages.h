@@ -25,7 +25,17 @@ struct Stage {
   llvm::SmallVector<size_t> results;
 };
 
-llvm::SmallVector<SharedFold> getFolds(kernel::FusionOp fusion);
+/// Whether `inner` reduces the last axes of a shape, and `outer` is a sum over
+/// its other axes.
+bool areCrossed(mlir::Operation *inner, mlir::Operation *outer);
+/// Whether `op` is such an outer sum, for another reduction in its fusion.
+bool runsAcrossRows(mlir::Operation *op);
+
+/// The folds that do not run across rows, or with `across` those that do.
+llvm::SmallVector<SharedFold> getFolds(kernel::FusionOp fusion,
+                                       bool across = false);
+/// The numbers of the fusion's results that follow from those that do.
+llvm::SmallVector<size_t> getResultsAcross(kernel::FusionOp fusion);
 
 /// All have folds but the last. No stage writes results of the folds' size.
 llvm::SmallVector<Stage> getStages(kernel::FusionOp fusion);

@@ -7,7 +7,7 @@
 
 #include "Fusion/Assess.h"
 
-#include "Folds/Fold.h"
+#include "Emitters/Stages.h"
 #include "Fusion/Cost.h"
 
 #include "tuff/Dialect/Ops/Activation.h"
@@ -77,10 +77,65 @@ private:
            refuse("the kernel would have too many reductions");
   }
 
+  /// Whether a thread that holds a row of another reduction can add it to this
+  /// one's sums. There must be enough rows to pay for the partial sums.
+  bool runsAcross(const Node &node) const {
+    if (node.kind != Kind::Reduction)
+      return false;
+    const Extent &length = graph.getResult(node).volume;
+    return length.isStatic() && length.min() >= 32 && length.min() <= 2048 &&
+           llvm::any_of(group.nodes, [&](NodeId id) {
+             const Node &other = graph.nodes[id];
+             return other.kind == Kind::Reduction &&
+                    areCrossed(other.op, node.op) &&
+                    (!graph.getResult(other).volume.isStatic() ||
+                     graph.getResult(other).volume.min() >=
+                         32 * graph.target.computeUnits);
+           });
+  }
+
+  /// Takes in a sum across the rows, or an op that follows one.
+  bool addAcross(const Node &node) {
+    const Extent &volume = graph.getResult(node).volume;
+    auto isApart = [&](TensorId id) {
+      return !assessment.dependents.contains(id) &&
+             (!assessment.across.contains(id) ||
+              graph.tensors[id].volume == volume);
+    };
+    bool fits =
+        runsAcross(node)
+            ? !assessment.across.contains(node.operands[0]) && ++crossings <= 3
+            : (node.kind == Kind::Pointwise || isa<ReshapeOp>(node.op)) &&
+                  !isa<PreluOp>(node.op) &&
+                  llvm::all_of(node.operands, isApart);
+    assessment.across.insert_range(node.results);
+    return fits || refuse(kMisplaced);
+  }
+
+  /// A product can store its result with the axes in another order, if all that
+  /// is stored comes after that one permute.
+  bool followPermute(const Node &node) {
+    int64_t before = 0, after = 0;
+    for (TensorId operand : node.operands)
+      if (assessment.dependents.contains(operand))
+        ++(assessment.permuted.contains(operand) ? after : before);
+    bool isPermute = isa<PermuteOp>(node.op);
+    if ((isPermute && !assessment.permuted.empty()) || (before && after) ||
+        (after && isa<PreluOp>(node.op)))
+      return refuse(kMisplaced);
+    if (isPermute || after)
+      assessment.permuted.insert_range(node.results);
+    return true;
+  }
+
   /// Whether `node` reads `number`, which depends on an anchor, in place.
   bool isInPlace(const Node &node, size_t number) const {
     if (node.kind == Kind::Reduction || isa<ReshapeOp>(node.op))
       return true;
+    if (isa<PermuteOp>(node.op))
+      return anchor->kind == Kind::Product &&
+             getExtents(node.op->getOperand(0)) ==
+                 getExtents(anchor->op->getResult(0));
     if (node.kind != Kind::Pointwise && !isa<ExpandOp>(node.op))
       return false;
     const Tensor &operand = graph.tensors[node.operands[number]],
@@ -105,6 +160,14 @@ private:
     double cost = 0;
     for (NodeId id : group.nodes) {
       const Node &node = graph.nodes[id];
+      if (runsAcross(node) ||
+          llvm::any_of(node.operands, [&](TensorId operand) {
+            return assessment.across.contains(operand);
+          })) {
+        if (!addAcross(node))
+          return false;
+        continue;
+      }
       if (node.isAnchor() && !addAnchor(id))
         return false;
       if (node.isChecked && checker && checker != node.origin)
@@ -121,6 +184,8 @@ private:
           return refuse(kMisplaced);
         depends = true;
       }
+      if (depends && !node.isAnchor() && !followPermute(node))
+        return false;
       if (depends)
         assessment.dependents.insert_range(node.results);
       if (graph.getResult(node).volume != 1)
@@ -133,7 +198,11 @@ private:
     const Tensor &first = graph.tensors[group.results.front()];
     for (TensorId id : group.results) {
       const Extent &volume = graph.tensors[id].volume;
-      bool fits = assessment.dependents.contains(id);
+      if (assessment.across.contains(id))
+        continue;
+      bool fits = assessment.permuted.empty()
+                      ? assessment.dependents.contains(id)
+                      : assessment.permuted.contains(id);
       if (!anchor)
         fits = isBatch ? volume.isStatic() : volume == first.volume;
       else if (anchor->kind == Kind::Reduction)
@@ -150,7 +219,7 @@ private:
     llvm::SmallDenseMap<TensorId, Access, 16> accesses;
     double moving = 0, computing = 0, stalling = 0;
     int64_t buffers =
-        std::ssize(group.results) + scratch + (checker != nullptr);
+        std::ssize(group.results) + scratch + crossings + (checker != nullptr);
     bool hasHugeTensor = false;
     for (TensorId id : group.results) {
       accesses[id] = Access::whole(graph.tensors[id]);
@@ -184,7 +253,8 @@ private:
       refuse("the kernel would bind " + Twine(buffers) +
              " buffers, and target '" + graph.target.name + "' allows it " +
              Twine(limit));
-    assessment.time = kLaunchTime + std::max(moving, computing) + stalling;
+    assessment.time = (crossings ? 2 : 1) * kLaunchTime +
+                      std::max(moving, computing) + stalling;
     return assessment.refusal.empty();
   }
 
@@ -195,7 +265,7 @@ private:
   Assessment assessment;
   const Node *anchor = nullptr;
   const Origin *checker = nullptr;
-  int64_t reductions = 1, scratch = 0;
+  int64_t reductions = 1, crossings = 0, scratch = 0;
 };
 } // namespace
 

@@ -23,6 +23,10 @@ struct Assessment {
   NodeId anchor = kNone;
   /// The tensors that depend on an anchor, with the anchors' own results.
   llvm::SmallDenseSet<TensorId, 8> dependents;
+  /// Those of them that come after a product's permute.
+  llvm::SmallDenseSet<TensorId, 4> permuted;
+  /// Sums across the anchor's rows, and what follows from them.
+  llvm::SmallDenseSet<TensorId, 4> across;
   /// Whether an input is read across its innermost axis.
   bool isStrided = false;
 };

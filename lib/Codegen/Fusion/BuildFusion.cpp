@@ -74,6 +74,7 @@ public:
     builder.setInsertionPointToEnd(&body);
     Assessment assessment = assess(graph, group, /*isBatch=*/true);
     dependents = std::move(assessment.dependents);
+    permuted = std::move(assessment.permuted);
     if (assessment.anchor != kNone)
       chooseShapes(group, graph.nodes[assessment.anchor]);
   }
@@ -84,29 +85,32 @@ public:
     SmallVector<Value> operands;
     for (TensorId operand : node.operands)
       operands.push_back(getOperand(operand));
-    bool follows =
-        !node.isAnchor() && dependents.contains(node.results.front());
+    TensorId first = node.results.front();
+    bool follows = !node.isAnchor() && dependents.contains(first);
+    bool reduces = node.kind == Kind::Reduction && dependents.contains(first);
+    bool permutes = follows && isa<PermuteOp>(node.op);
+    if (permutes)
+      permutedShape = getExtents(node.op->getResult(0));
     if (follows && isa<ReshapeOp, ExpandOp>(node.op)) {
       Value result =
-          expand(builder, operands[0], getShapeFor(graph.getResult(node)));
+          expand(builder, operands[0], getShapeFor(node.results.front()));
       if (unrounded.contains(operands[0]))
         unrounded.insert(result);
       values[node.results.front()] = result;
       return;
     }
-    if (follows)
+    if (follows && !permutes)
       adaptOperands(node, operands);
 
     Operation *copy = builder.clone(*node.op);
     copy->setOperands(operands);
-    if (node.kind == Kind::Reduction && keepsAxes)
+    if (reduces && keepsAxes)
       copy->setAttr("keepdim", builder.getBoolAttr(true));
     for (auto [id, result] :
          llvm::zip_equal(node.results, copy->getResults())) {
-      if (follows || node.kind == Kind::Reduction)
+      if (follows || reduces)
         result.setType(withExtents(result.getType(),
-                                   follows ? getShapeFor(graph.tensors[id])
-                                           : shapes.front()));
+                                   follows ? getShapeFor(id) : shapes.front()));
       if (mayBeUnrounded(copy, result))
         unrounded.insert(result);
       values[id] = result;
@@ -114,7 +118,7 @@ public:
   }
 
   Value getResult(TensorId id) {
-    return reshape(builder, values.lookup(id), getShapeFor(graph.tensors[id]));
+    return reshape(builder, values.lookup(id), getShapeFor(id));
   }
 
 private:
@@ -136,7 +140,10 @@ private:
   }
 
   /// The shape in which the kernel goes over tensors of this one's volume.
-  Extents getShapeFor(const Tensor &tensor) {
+  Extents getShapeFor(TensorId id) {
+    if (permuted.contains(id))
+      return permutedShape;
+    const Tensor &tensor = graph.tensors[id];
     for (const Extents &shape : shapes)
       if (getVolume(shape) == tensor.volume)
         return shape;
@@ -146,7 +153,7 @@ private:
   /// Gives the other operands of an op in an epilogue its new shape.
   void adaptOperands(const Node &node, MutableArrayRef<Value> operands) {
     Extents from = getExtents(node.op->getResult(0)),
-            to = getShapeFor(graph.getResult(node));
+            to = getShapeFor(node.results.front());
     if (from == to)
       return;
     for (auto [id, operand] : llvm::zip_equal(node.operands, operands)) {
@@ -183,6 +190,8 @@ private:
   const Graph &graph;
   OpBuilder builder;
   llvm::SmallDenseSet<TensorId, 8> dependents;
+  llvm::SmallDenseSet<TensorId, 4> permuted;
+  Extents permutedShape;
   /// One for each volume. The anchor's result comes first.
   SmallVector<Extents, 2> shapes;
   bool keepsAxes = false;
@@ -218,7 +227,8 @@ void fusion::buildFusion(OpBuilder &builder, const Graph &graph,
       origins, [](const Origin *origin) { return origin->loc; }));
   auto fusion = kernel::FusionOp::create(
       builder, loc, ValueRange(roots).getTypes(), inputs,
-      getLabel(builder, origins.getArrayRef()), schedule);
+      getLabel(builder, origins.getArrayRef()), schedule,
+      /*precision=*/nullptr);
   fusion->setDiscardableAttr(kWholeAttr, builder.getUnitAttr());
   fusion.getBody().push_back(body.release());
   OpBuilder end = OpBuilder::atBlockEnd(&fusion.getBody().front());

@@ -7,8 +7,8 @@
 #include "Fusion/Graph.h"
 
 #include "Emitters/Emitter.h"
-#include "Folds/Product.h"
 #include "Math/Philox.h"
+#include "Tile/Product.h"
 #include "Views.h"
 
 #include "tuff/Dialect/Ops/Activation.h"

@@ -69,7 +69,7 @@ struct Node {
   double cost = 0;
   /// For a fold, how many elements of an operand its threads load in all.
   double loads = 0;
-  /// The buffers that its partial results take, if it is split over launches.
+  /// The buffers that it takes beside its operands, if it has several launches.
   int64_t scratch = 0;
   /// Whether it fails the call on an index out of range.
   bool isChecked = false;

@@ -110,17 +110,11 @@ static void listCommonRules(Rules &rules) {
 
 static Real truncate(Real x) { return copySign(floor(abs(x)), x); }
 
-// A driver that assumes ordinary numbers turns x * 0 and x - x into 0.
-
 static Real multiply(Real a, Real b) {
-  if (matchPattern(a.value, m_AnyZeroFloat()))
-    std::swap(a, b);
-  if (a.math->preservesSpecials || !matchPattern(b.value, m_AnyZeroFloat()))
-    return a * b;
-  return select(isFinite(a), copySign(b, fromBits(toBits(a) ^ toBits(b))),
-                kNan);
+  return {*a.math, a.math->mul(a.value, b.value, a.value.getType())};
 }
 
+/// A driver that assumes ordinary numbers turns x - x into 0.
 static Real subtract(Real a, Real b) {
   if (a.math->preservesSpecials || a.value != b.value)
     return a - b;
@@ -129,8 +123,8 @@ static Real subtract(Real a, Real b) {
 
 static Real roundHalfToEven(Real x) {
   Real nearest = x.apply<Real>(ScalarOp::RoundEven);
-  // Without AVX-512, lavapipe rounds an f64 tie toward zero. Half of a tie is
-  // no tie, and rounds to half of the even neighbour.
+  // On some CPUs, lavapipe rounds an f64 tie toward zero. Half of a tie is no
+  // tie, and rounds to half of the even neighbour.
   if (x.isWide())
     nearest = select(abs(nearest - x) == 0.5,
                      (x * 0.5).apply<Real>(ScalarOp::RoundEven) * 2, nearest);

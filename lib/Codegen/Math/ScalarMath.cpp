@@ -4,6 +4,8 @@
 
 #include "Integers.h"
 
+#include "mlir/IR/Matchers.h"
+
 using namespace mlir;
 using namespace tuff;
 using namespace tuff::scalar;
@@ -16,9 +18,38 @@ Value ScalarMath::add(Value a, Value b, Type element) const {
   return wrap(Bits(*this, a) + Bits(*this, b), element).value;
 }
 
+/// Whether a driver that assumes ordinary numbers could tell that `x` is zero.
+static bool looksLikeZero(Value x, int depth = 4) {
+  if (matchPattern(x, m_AnyZeroFloat()))
+    return true;
+  Operation *op = x.getDefiningOp();
+  if (!op || depth == 0 || op->getNumOperands() == 0)
+    return false;
+  StringRef name = op->getName().stripDialect();
+  auto isZero = [&](Value operand) {
+    return looksLikeZero(operand, depth - 1);
+  };
+  if (name == "select")
+    return llvm::all_of(op->getOperands().drop_front(), isZero);
+  return llvm::is_contained({"addf", "subf", "mulf", "negf", "absf"}, name) &&
+         llvm::all_of(op->getOperands(), isZero);
+}
+
+/// Such a driver turns x * 0 into 0.
+static Real multiplyReals(Real a, Real b) {
+  if (a.math->preservesSpecials)
+    return a * b;
+  if (looksLikeZero(a.value))
+    std::swap(a, b);
+  if (!looksLikeZero(b.value) || looksLikeZero(a.value))
+    return a * b;
+  return select(isFinite(a), copySign(b, fromBits(toBits(a) ^ toBits(b))),
+                kNan);
+}
+
 Value ScalarMath::mul(Value a, Value b, Type element) const {
   if (element.isFloat())
-    return builder.apply(ScalarOp::MulF, a, b);
+    return multiplyReals({*this, a}, {*this, b}).value;
   if (element.isInteger(1))
     return builder.apply(ScalarOp::And, a, b);
   return wrap(Bits(*this, a) * Bits(*this, b), element).value;

@@ -1,28 +1,165 @@
 //===- ChooseTile.cpp - Tile sizes for a matrix product -------------------===//
 //
-// The heuristic, and the rules that a pinned tile must follow.
+// The heuristic, and the rules that a pinned tile must follow. Its rates come
+// from an H100; see docs/contractions.md.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Tile/Contraction.h"
 
+#include "Views.h"
+
+#include "tuff/Dialect/Ops/Shape.h"
+
 using namespace mlir;
 using namespace tuff;
 using llvm::divideCeilSigned;
 
+/// The narrowest type that `tensor` is known to have come from without loss.
+static Type getSourceElement(Value tensor) {
+  Operation *op = tensor.getDefiningOp();
+  Type element = getElementType(tensor);
+  if (op && isIndexMap(op))
+    return getSourceElement(op->getOperand(0));
+  if (isa_and_present<CastOp>(op)) {
+    Type source = getSourceElement(op->getOperand(0));
+    if (element.isF32() ? source.isF16() || source.isBF16()
+                        : element.isInteger(32) && source.isInteger(8))
+      return source;
+  }
+  return element;
+}
+
+std::optional<MatrixUnits> MatrixUnits::get(Value lhs, Value rhs,
+                                            StringRef precision,
+                                            const TargetInfo &target) {
+  Type operand = getSourceElement(lhs);
+  if (std::optional<MatrixShape> shape = target.getMatrixShape(operand);
+      shape && operand == getSourceElement(rhs))
+    return MatrixUnits{operand, *shape, target.subgroupSize};
+  operand = BFloat16Type::get(lhs.getContext());
+  if (std::optional<MatrixShape> shape = target.getMatrixShape(operand);
+      shape && !precision.empty() && getElementType(lhs).isF32())
+    return MatrixUnits{operand, *shape, target.subgroupSize, /*narrows=*/true,
+                       precision == "high" ? 2 : 1};
+  return std::nullopt;
+}
+
 namespace {
 struct Candidate {
-  int64_t rows, columns, threadRows, threadColumns;
+  int64_t rows, columns, blockRows, blockColumns;
   /// Its rate on a full device, relative to the best.
   double speed;
 };
+
+struct Estimate {
+  Candidate tile;
+  int64_t split;
+  /// In nanoseconds.
+  double time;
+};
+
+class Estimator {
+public:
+  Estimator(const ProductSize &size, const std::optional<MatrixUnits> &units,
+            const TargetInfo &target, bool maySplit)
+      : size(size), units(units), target(target), maySplit(maySplit) {}
+
+  /// With the split that suits the tile best.
+  Estimate estimate(const Candidate &tile) const {
+    // A large tile costs a small product little, unlike the reverse.
+    auto guess = [](const Extent &lines) {
+      return lines.isStatic()
+                 ? lines.getStatic()
+                 : std::clamp<int64_t>(lines.estimate(), 1024, 1 << 20);
+    };
+    int64_t tiles = std::max<int64_t>(
+        (size.batches.estimate() * ceilDiv(guess(size.rows), tile.rows) *
+         ceilDiv(guess(size.columns), tile.columns))
+            .estimate(),
+        1);
+    Estimate best{tile, 1, getTime(tile, tiles, 1)};
+    for (int64_t perUnit : {1, 2, 3, 4, 6}) {
+      int64_t split = std::min<int64_t>({perUnit * target.computeUnits / tiles,
+                                         size.depth.estimate() / 128, 1024});
+      if (maySplit && split > 1 && getTime(tile, tiles, split) < best.time)
+        best = {tile, split, getTime(tile, tiles, split)};
+    }
+    return best;
+  }
+
+private:
+  /// The time that the busiest multiprocessor takes.
+  double getTime(const Candidate &tile, int64_t tiles, int64_t split) const {
+    auto real = [](int64_t value) { return static_cast<double>(value); };
+    int64_t turns = divideCeilSigned(tiles * split, target.computeUnits);
+    int64_t threads = tile.rows / tile.blockRows *
+                      (tile.columns / tile.blockColumns) *
+                      (units ? units->subgroupSize : 1);
+    double busy = std::min(1.0, 0.35 + real(turns * threads) / 390);
+    double rate = units ? 1250 / real(units->parts) : 150;
+    // Starting and storing a tile cost as much as some more depth.
+    double depth = real(divideCeilSigned(size.depth.estimate(), split) +
+                        (units ? 96 : 16));
+    double area = real(tile.rows * tile.columns);
+    double time = real(turns) * area * depth / (rate * tile.speed * busy);
+    if (split > 1)
+      time += 3000 +
+              real(tiles * split) * area * 8 / (30 * real(target.computeUnits));
+    return time;
+  }
+
+  const ProductSize &size;
+  const std::optional<MatrixUnits> &units;
+  const TargetInfo &target;
+  bool maySplit;
+};
 } // namespace
 
-// Workgroups of 128 threads beat larger ones: these kernels take just over 128
-// registers, so a multiprocessor holds three of them, but only one of 256.
-static constexpr Candidate kCandidates[] = {
-    {64, 128, 8, 8, 1.0},  {128, 64, 8, 8, 1.0},  {64, 64, 8, 8, 0.97},
-    {128, 32, 8, 4, 0.75}, {128, 16, 4, 4, 0.45}, {32, 32, 4, 4, 0.45}};
+// Workgroups of 128 threads beat larger ones: these kernels take over 128
+// registers, so a multiprocessor holds two or three, but only one of 256.
+static constexpr Candidate kFmaTiles[] = {
+    {128, 128, 16, 8, 1.12}, {64, 128, 8, 8, 1.0},  {128, 64, 8, 8, 1.0},
+    {64, 64, 8, 8, 0.97},    {128, 32, 8, 4, 0.75}, {32, 128, 4, 8, 0.74},
+    {16, 128, 4, 4, 0.44},   {128, 16, 4, 4, 0.45}, {32, 32, 4, 4, 0.45}};
+
+/// For matrices of 16 x 16, and scaled for others.
+static constexpr Candidate kMatrixTiles[] = {
+    {128, 128, 64, 64, 1.0}, {256, 128, 64, 64, 0.95}, {256, 64, 64, 64, 0.8},
+    {64, 256, 64, 64, 0.8},  {128, 64, 64, 32, 0.72},  {64, 128, 32, 64, 0.72},
+    {64, 64, 32, 32, 0.55},  {128, 32, 32, 32, 0.42},  {32, 128, 32, 32, 0.42},
+    {128, 16, 32, 16, 0.25}, {16, 128, 16, 32, 0.25},  {32, 32, 16, 16, 0.25}};
+
+static SmallVector<Candidate>
+getCandidates(Type element, const std::optional<MatrixUnits> &units,
+              const TargetInfo &target) {
+  // Sums of 64 bits take twice the registers, so only the smallest blocks fit.
+  if (!units)
+    return llvm::to_vector(ArrayRef(kFmaTiles).take_back(
+        element.getIntOrFloatBitWidth() == 64 ? 3 : std::size(kFmaTiles)));
+  int64_t side = std::max(units->shape.rows, units->shape.columns);
+  SmallVector<Candidate> tiles;
+  for (Candidate tile : kMatrixTiles) {
+    for (int64_t *extent :
+         {&tile.rows, &tile.columns, &tile.blockRows, &tile.blockColumns})
+      *extent = *extent * side / 16;
+    int64_t subgroups =
+        tile.rows / tile.blockRows * (tile.columns / tile.blockColumns);
+    // Two parts of each operand leave registers for only half as many sums.
+    if ((subgroups * units->subgroupSize <= target.maxWorkgroupSize &&
+         subgroups <= target.maxSubgroups &&
+         tile.blockRows * tile.blockColumns * units->parts <=
+             128 * units->subgroupSize &&
+         (tile.rows + tile.columns) * 80 * units->parts <=
+             target.maxWorkgroupMemory &&
+         subgroups * side * (tile.blockRows + 8) * 4 <=
+             target.maxWorkgroupMemory))
+      tiles.push_back(tile);
+  }
+  if (tiles.empty())
+    tiles.push_back({side, side, side, side, 0.1});
+  return tiles;
+}
 
 /// A step costs its multiplies, and about two depths' worth for its barriers.
 static int64_t chooseDepth(int64_t depth) {
@@ -33,67 +170,118 @@ static int64_t chooseDepth(int64_t depth) {
       {16, 8, 4}, [&](int64_t a, int64_t b) { return cost(a) < cost(b); });
 }
 
-/// The time that the busiest multiprocessor takes, in arbitrary units.
-static double estimateTime(const Candidate &tile, const ProductSize &size,
-                           const TargetInfo &target) {
-  // A large tile costs a small product little, unlike the reverse.
-  auto guess = [](const Extent &lines) {
-    return lines.isStatic()
-               ? lines.getStatic()
-               : std::clamp<int64_t>(lines.estimate(), 1024, 1 << 20);
-  };
-  int64_t tiles =
-      (size.batches.estimate() * ceilDiv(guess(size.rows), tile.rows) *
-       ceilDiv(guess(size.columns), tile.columns))
-          .estimate();
-  return static_cast<double>(divideCeilSigned(tiles, target.computeUnits) *
-                             tile.rows * tile.columns) /
-         tile.speed;
+static bool holdsPowersOfTwo(const ContractionTile &tile) {
+  return llvm::all_of(Shape{tile.rows, tile.columns, tile.depth, tile.blockRows,
+                            tile.blockColumns},
+                      [](int64_t value) { return llvm::isPowerOf2_64(value); });
 }
 
-ContractionTile ContractionTile::choose(const ProductSize &size, Type element,
-                                        const TargetInfo &target,
-                                        Parameters &parameters) {
-  // Sums of 64 bits take twice the registers, so only the smallest blocks fit.
-  bool isWide = element.getIntOrFloatBitWidth() == 64;
-  const Candidate *best = llvm::min_element(
-      ArrayRef(kCandidates).take_back(isWide ? 2 : std::size(kCandidates)),
-      [&](const Candidate &a, const Candidate &b) {
-        return estimateTime(a, size, target) < estimateTime(b, size, target);
-      });
-  Shape block = parameters.chooseList(
-      "tile",
-      {best->rows, best->columns,
-       std::min<int64_t>(chooseDepth(size.depth.estimate()), isWide ? 8 : 16)},
-      1, 512);
-  Shape thread =
-      parameters.chooseList("thread",
-                            {std::min(best->threadRows, block[0]),
-                             std::min(best->threadColumns, block[1])},
-                            4, 16);
-  ContractionTile tile{block[0], block[1], block[2], thread[0], thread[1]};
-  tile.element = element;
-  auto isPowerOfTwo = [](int64_t value) { return llvm::isPowerOf2_64(value); };
-  if (!parameters.require(llvm::all_of(block, isPowerOfTwo) &&
-                              llvm::all_of(thread, isPowerOfTwo),
+static bool completeFmaTile(ContractionTile &tile, Parameters &parameters) {
+  if (!parameters.require(holdsPowersOfTwo(tile),
                           "tile and thread to hold powers of two") ||
       !parameters.require(tile.depth <= 64,
                           "a tile depth of at most 64, but got " +
                               Twine(tile.depth)) ||
       !parameters.require(
-          tile.threadRows >= 4 && tile.threadColumns >= 4 &&
-              tile.threadRows <= tile.rows &&
-              tile.threadColumns <= tile.columns,
+          tile.blockRows >= 4 && tile.blockColumns >= 4 &&
+              tile.blockRows <= tile.rows && tile.blockColumns <= tile.columns,
           "a tile no smaller than a thread's block, which is at least 4 x 4"))
+    return false;
+  tile.buffers = parameters.choose("buffers", 1, 1, 2);
+  tile.lanes =
+      parameters.choosePowerOfTwo("lanes", 8, 1, tile.rows / tile.blockRows);
+  return true;
+}
+
+static bool completeMatrixTile(ContractionTile &tile, const MatrixUnits &units,
+                               int64_t depth, const TargetInfo &target,
+                               Parameters &parameters) {
+  auto [rows, columns, unitDepth] = units.shape;
+  if (!parameters.require(holdsPowersOfTwo(tile),
+                          "tile and subgroup to hold powers of two") ||
+      !parameters.require(
+          tile.blockRows >= columns && tile.blockColumns >= rows &&
+              tile.depth >= unitDepth && tile.blockRows <= tile.rows &&
+              tile.blockColumns <= tile.columns,
+          "a tile no smaller than a subgroup's block, which is at least " +
+              Twine(columns) + " x " + Twine(rows) + " x " +
+              Twine(unitDepth)) ||
+      !parameters.require(tile.blockRows * tile.blockColumns <=
+                              128 * units.subgroupSize,
+                          "at most 128 sums for each thread") ||
+      !parameters.require(tile.depth <= 8 * unitDepth,
+                          "a tile depth of at most " + Twine(8 * unitDepth)) ||
+      !parameters.require(
+          tile.getWorkgroupSize() <= target.maxSubgroups * units.subgroupSize,
+          "at most " + Twine(target.maxSubgroups) + " subgroups"))
+    return false;
+  bool canSlice = tile.depth >= 2 * unitDepth && !units.narrows;
+  tile.slices = parameters.choose("slices", tile.depth >= 4 * unitDepth ? 2 : 1,
+                                  1, canSlice ? 2 : 1);
+  tile.pipeline = parameters.choose(
+      "pipeline", depth >= 16 * unitDepth && units.parts == 1, 0, 2);
+  return true;
+}
+
+ContractionTile ContractionTile::choose(const ProductSize &size, Type element,
+                                        std::optional<MatrixUnits> units,
+                                        bool maySplit, const TargetInfo &target,
+                                        Parameters &parameters) {
+  Estimator estimator(size, units, target, maySplit);
+  auto estimates = llvm::map_to_vector(
+      getCandidates(element, units, target),
+      [&](const Candidate &tile) { return estimator.estimate(tile); });
+  llvm::stable_sort(estimates, [](const Estimate &a, const Estimate &b) {
+    return a.time < b.time;
+  });
+  const Estimate &best = estimates.front();
+  int64_t terms = size.depth.estimate() / best.split;
+  int64_t depth = std::min<int64_t>(
+      chooseDepth(terms), element.getIntOrFloatBitWidth() == 64 ? 8 : 16);
+  if (units) {
+    int64_t unit = units->shape.depth;
+    depth = terms <= unit ? unit : 2 * unit;
+    if (terms >= 16 * unit && !units->narrows)
+      depth = 4 * unit;
+  }
+  StringRef blockName = units ? "subgroup" : "thread";
+  for (const auto &[other, split, time] : estimates)
+    if (time <= 1.7 * best.time && !parameters.isPinned("tile"))
+      parameters.suggest({{"tile", {other.rows, other.columns, depth}},
+                          {blockName, {other.blockRows, other.blockColumns}}});
+
+  Shape extents = parameters.chooseList(
+      "tile", {best.tile.rows, best.tile.columns, depth}, 1, 512);
+  // A pinned tile that is not listed has the block that suits its size.
+  Candidate chosen = {extents[0], extents[1], 8, 8, 1};
+  if (units)
+    chosen = {
+        extents[0], extents[1],
+        std::clamp(extents[0] / 2, units->shape.columns,
+                   4 * units->shape.columns),
+        std::clamp(extents[1] / 2, units->shape.rows, 4 * units->shape.rows),
+        1};
+  for (const Estimate &listed : estimates)
+    if (listed.tile.rows == extents[0] && listed.tile.columns == extents[1])
+      chosen = listed.tile;
+  Shape block =
+      parameters.chooseList(blockName,
+                            {std::min(chosen.blockRows, extents[0]),
+                             std::min(chosen.blockColumns, extents[1])},
+                            4, units ? 256 : 16);
+
+  ContractionTile tile{extents[0], extents[1], extents[2],
+                       block[0],   block[1],   element};
+  tile.units = units;
+  if (!(units ? completeMatrixTile(tile, *units, terms, target, parameters)
+              : completeFmaTile(tile, parameters)))
     return tile;
   parameters.require(tile.getWorkgroupSize() <= target.maxWorkgroupSize,
                      "at most " + Twine(target.maxWorkgroupSize) +
                          " threads on target '" + target.name +
                          "', but the tile needs " +
                          Twine(tile.getWorkgroupSize()));
-
-  tile.buffers = parameters.choose("buffers", 1, 1, 2);
-  tile.lanes =
-      parameters.choosePowerOfTwo("lanes", 8, 1, tile.rows / tile.threadRows);
+  tile.split = parameters.choose("split", estimator.estimate(chosen).split, 1,
+                                 maySplit ? 1024 : 1);
   return tile;
 }

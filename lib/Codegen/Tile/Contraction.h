@@ -21,24 +21,62 @@ struct ProductSize {
   Extent batches, rows, columns, depth;
 };
 
+/// How a product runs on cooperative matrices.
+struct MatrixUnits {
+  /// Empty if the target cannot multiply these two operands that way.
+  static std::optional<MatrixUnits> get(mlir::Value lhs, mlir::Value rhs,
+                                        llvm::StringRef precision,
+                                        const TargetInfo &target);
+
+  int64_t getOperandBytes() const {
+    return operand.getIntOrFloatBitWidth() / 8;
+  }
+
+  mlir::Type operand;
+  MatrixShape shape;
+  int64_t subgroupSize;
+  /// Whether the operands are f32, and are rounded on their way to the tiles.
+  bool narrows = false;
+  /// With 2, each f32 is split into a leading and a trailing bf16.
+  int64_t parts = 1;
+};
+
 struct ContractionTile {
+  /// Uses `units` if there are any. With `maySplit`, there is room for scratch.
   static ContractionTile choose(const ProductSize &size, mlir::Type element,
+                                std::optional<MatrixUnits> units, bool maySplit,
                                 const TargetInfo &target,
                                 Parameters &parameters);
 
   int64_t getWorkgroupSize() const {
-    return rows / threadRows * (columns / threadColumns);
+    return rows / blockRows * (columns / blockColumns) *
+           (units ? units->subgroupSize : 1);
   }
 
   /// What a workgroup computes, and how deep one step goes.
   int64_t rows, columns, depth;
-  /// The block of sums in each thread's registers.
-  int64_t threadRows, threadColumns;
-  /// Copies of the operand tiles in workgroup memory: two save a barrier.
-  int64_t buffers;
-  /// How many threads with consecutive ids lie along the rows.
-  int64_t lanes;
+  /// The sums in the registers of one thread, or with matrices of one subgroup.
+  int64_t blockRows, blockColumns;
   mlir::Type element;
+  /// How many workgroups share the depth of one tile.
+  int64_t split = 1;
+
+  // With FMA.
+
+  /// Copies of the operand tiles in workgroup memory: two save a barrier.
+  int64_t buffers = 1;
+  /// How many threads with consecutive ids lie along the rows.
+  int64_t lanes = 1;
+
+  // With matrices.
+
+  std::optional<MatrixUnits> units;
+  /// With 2, a step passes through workgroup memory in halves. Its loads then
+  /// cover whole cache lines, although two such tiles would not fit.
+  int64_t slices = 1;
+  /// With 1, the last multiplies of a slice wait until the next is being stored
+  /// and read. With 2, half of them come before the next loads, not after.
+  int64_t pipeline = 0;
 };
 
 /// An operand element, which counts as zero unless `exists` holds.
@@ -77,12 +115,22 @@ struct TileSum {
   mlir::Value value;
 };
 
-/// Runs `steps` steps, and returns this thread's sums.
-llvm::SmallVector<TileSum> emitContraction(Elemental &e,
-                                           const ContractionTile &tile,
-                                           const TileOperand &lhs,
-                                           const TileOperand &rhs,
-                                           IndexExpr steps);
+/// The neighbouring sums that make a vector of the result.
+struct StoredBlock {
+  int64_t rows = 1, columns = 1;
+};
+
+/// Takes some of this thread's sums. It may be called in a loop.
+using SumConsumer = llvm::function_ref<void(llvm::ArrayRef<TileSum>)>;
+
+/// Each runs `steps` steps. With matrices there is at least one.
+void emitFmaContraction(Elemental &e, const ContractionTile &tile,
+                        const TileOperand &lhs, const TileOperand &rhs,
+                        IndexExpr steps, SumConsumer consume);
+void emitMatrixContraction(Elemental &e, const ContractionTile &tile,
+                           const MatrixUnits &units, const TileOperand &lhs,
+                           const TileOperand &rhs, IndexExpr steps,
+                           StoredBlock block, SumConsumer consume);
 
 } // namespace tuff
 

@@ -17,12 +17,15 @@ using namespace mlir;
 using namespace tuff;
 
 using AttentionOp = ScaledDotProductAttentionOp;
+using BackwardOp = ScaledDotProductAttentionBackwardOp;
 
-static LogicalResult checkMatrices(AttentionOp op) {
+template <typename OpTy>
+static LogicalResult checkMatrices(OpTy op) {
   int64_t least = op.getEnableGqa() ? 3 : 2;
-  if (failed(checkSameElementType(op, op->getOperands().take_front(3))))
+  SmallVector<Value> matrices = {op.getQuery(), op.getKey(), op.getValue()};
+  if (failed(checkSameElementType(op, matrices)))
     return failure();
-  for (Value operand : op->getOperands().take_front(3))
+  for (Value operand : matrices)
     if (getTensorType(operand).getRank() < least)
       return op.emitOpError()
              << "expects query, key and value of rank " << least
@@ -44,7 +47,8 @@ static LogicalResult checkMatrices(AttentionOp op) {
 }
 
 /// Returns the leading axes of the scores and of the result.
-static FailureOr<Sizes> computeBatchShape(AttentionOp op) {
+template <typename OpTy>
+static FailureOr<Sizes> computeBatchShape(OpTy op) {
   Sizes query = getExtents(op.getQuery()).drop_back(2);
   Sizes key(getExtents(op.getKey()).drop_back(2));
   Sizes value(getExtents(op.getValue()).drop_back(2));
@@ -62,7 +66,8 @@ static FailureOr<Sizes> computeBatchShape(AttentionOp op) {
   return broadcastShapes(op, {query, key, value});
 }
 
-static LogicalResult checkMask(AttentionOp op, StringRef name, Value mask,
+template <typename OpTy>
+static LogicalResult checkMask(OpTy op, StringRef name, Value mask,
                                const Sizes &scores) {
   if (!mask)
     return success();
@@ -79,31 +84,79 @@ static LogicalResult checkMask(AttentionOp op, StringRef name, Value mask,
   return success();
 }
 
-FailureOr<TensorTypes> AttentionOp::computeResultTypes() {
-  if (failed(checkMatrices(*this)))
+template <typename OpTy>
+static FailureOr<TensorTypes> computeOutputType(OpTy op) {
+  if (failed(checkMatrices(op)))
     return failure();
-  if (double cap = getSoftcap().value_or(1); !std::isfinite(cap) || cap <= 0)
-    return emitOpError() << "expects a positive and finite softcap, but got "
-                         << Scalar(cap).str();
-  FailureOr<Sizes> shape = computeBatchShape(*this);
+  if (double cap = op.getSoftcap().value_or(1); !std::isfinite(cap) || cap <= 0)
+    return op.emitOpError() << "expects a positive and finite softcap, but got "
+                            << Scalar(cap).str();
+  FailureOr<Sizes> shape = computeBatchShape(op);
   if (failed(shape))
     return failure();
 
-  RankedTensorType query = getQuery().getType();
-  Sizes value = getExtents(getValue());
+  RankedTensorType query = op.getQuery().getType();
+  Sizes value = getExtents(op.getValue());
   shape->append(
       {getExtents(query).drop_back().back(), value.drop_back().back()});
-  if (failed(checkMask(*this, "attn_mask", getAttnMask(), *shape)) ||
-      failed(checkMask(*this, "bias", getBias(), *shape)))
+  if (failed(checkMask(op, "attn_mask", op.getAttnMask(), *shape)) ||
+      failed(checkMask(op, "bias", op.getBias(), *shape)))
     return failure();
   shape->back() = value.back();
   return TensorTypes{withExtents(query, *shape)};
 }
 
+FailureOr<TensorTypes> AttentionOp::computeResultTypes() {
+  return computeOutputType(*this);
+}
+
+bool tuff::hasMatchingBatches(Value query, Value key, Value value,
+                              bool grouped) {
+  Sizes own = getExtents(query).drop_back(2),
+        shared = getExtents(key).drop_back(2);
+  return shared == getExtents(value).drop_back(2) &&
+         own.size() == shared.size() &&
+         own.drop_back(grouped) == shared.drop_back(grouped);
+}
+
+FailureOr<TensorTypes> BackwardOp::computeResultTypes() {
+  FailureOr<TensorTypes> output = computeOutputType(*this);
+  if (failed(output) ||
+      failed(checkSameElementType(*this, getOperands().take_front(5))))
+    return failure();
+  Sizes shape = getExtents(output->front());
+  auto checkBatch = [&](StringRef name, Value operand, bool hasOwnHeads) {
+    Sizes expected(shape.drop_back(2));
+    if (hasOwnHeads)
+      expected.back() = getExtent(getKey(), -3);
+    expected.append({getExtent(operand, -2), getExtent(operand, -1)});
+    return checkShape(*this, name, operand, expected);
+  };
+  if (failed(checkShape(*this, "grad_output", getGradOutput(), shape)) ||
+      failed(checkShape(*this, "output", getOutput(), shape)) ||
+      failed(checkBatch("query", getQuery(), false)) ||
+      failed(checkBatch("key", getKey(), getEnableGqa())) ||
+      failed(checkBatch("value", getValue(), getEnableGqa())))
+    return failure();
+  return TensorTypes{getQuery().getType(), getKey().getType(),
+                     getValue().getType()};
+}
+
+/// The work of a product that has the scores, and `features` as its third axis.
+static Extent countFlops(Value output, Value key, const Extent &features) {
+  return getVolume(getExtents(output).drop_back()) * getExtent(key, -2) * 2 *
+         features;
+}
+
 Extent AttentionOp::getFlops() {
-  Sizes result = getExtents(getType());
-  Extent scores = getVolume(result.drop_back()) * getExtent(getKey(), -2);
-  return scores * 2 * (getExtent(getKey(), -1) + result.back());
+  return countFlops(getResult(), getKey(),
+                    getExtent(getKey(), -1) + getExtent(getValue(), -1));
+}
+
+Extent BackwardOp::getFlops() {
+  return countFlops(getOutput(), getKey(),
+                    3 * getExtent(getKey(), -1) +
+                        2 * getExtent(getValue(), -1));
 }
 
 /// Repeats each head of `x`, so that there are `heads` of them.
@@ -118,7 +171,8 @@ static Tensor repeatHeads(const Tensor &x, const Extent &heads) {
   return matrices.expand(repeated).reshape(shape);
 }
 
-static Tensor applyMasks(AttentionOp op, Tensor scores) {
+template <typename OpTy>
+static Tensor applyMasks(OpTy op, Tensor scores) {
   const TensorBuilder b = scores.builder();
   for (Tensor mask : {b(op.getBias()), b(op.getAttnMask())})
     if (mask.isPresent())
@@ -143,7 +197,8 @@ static Tensor softmaxOrZeros(const Tensor &scores) {
   return powers * (1 / powers.sum(-1, Keep).combine("clamp_min", 1));
 }
 
-static Tensor getScoreScale(AttentionOp op, const Tensor &query) {
+template <typename OpTy>
+static Tensor getScoreScale(OpTy op, const Tensor &query) {
   if (op.getScale())
     return query.scalarLike(*op.getScale());
   Extent features = max(query.size(-1), 1);
@@ -153,22 +208,61 @@ static Tensor getScoreScale(AttentionOp op, const Tensor &query) {
   return 1 / query.builder().extent(features, query.elementType()).sqrt();
 }
 
-Decomposition AttentionOp::decompose(OpBuilder &builder) {
-  TensorBuilder b(builder, getLoc());
-  Tensor query = b(getQuery()).widen();
-  Tensor key = b(getKey()).widen();
-  Tensor value = b(getValue()).widen();
-  if (getEnableGqa()) {
-    key = repeatHeads(key, query.size(-3));
-    value = repeatHeads(value, query.size(-3));
+namespace {
+/// The forward pass, up to the weights of the values.
+struct Weights {
+  template <typename OpTy>
+  Weights(OpTy op, const TensorBuilder &b)
+      : query(b(op.getQuery()).widen()), key(b(op.getKey()).widen()),
+        value(b(op.getValue()).widen()) {
+    if (op.getEnableGqa()) {
+      key = repeatHeads(key, query.size(-3));
+      value = repeatHeads(value, query.size(-3));
+    }
+    Tensor scores = query.matmul(key.transpose());
+    scale = getScoreScale(op, query);
+    scores = scores * scale;
+    if (std::optional<double> cap = op.getSoftcap()) {
+      capped = (scores / *cap).apply("tanh");
+      scores = *cap * capped;
+    }
+    weights = softmaxOrZeros(applyMasks(op, scores));
   }
 
-  Tensor scores = query.matmul(key.transpose());
-  scores = scores * getScoreScale(*this, query);
-  if (std::optional<double> cap = getSoftcap())
-    scores = *cap * (scores / *cap).apply("tanh");
-  return replaceResults(
-      *this, {softmaxOrZeros(applyMasks(*this, scores)).matmul(value)});
+  Tensor query, key, value, scale, capped, weights;
+};
+} // namespace
+
+Decomposition AttentionOp::decompose(OpBuilder &builder) {
+  Weights forward(*this, TensorBuilder(builder, getLoc()));
+  return replaceResults(*this, {forward.weights.matmul(forward.value)});
+}
+
+Decomposition BackwardOp::decompose(OpBuilder &builder) {
+  TensorBuilder b(builder, getLoc());
+  Weights forward(*this, b);
+  Tensor dy = b(getGradOutput()).widen();
+  Tensor slopes = dy.matmul(forward.value.transpose());
+  slopes = forward.weights *
+           (slopes - (forward.weights * slopes).sum(-1, Keep)) * forward.scale;
+  if (forward.capped.isPresent())
+    slopes = slopes * (1 - forward.capped.square());
+  auto sumGroups = [&](const Tensor &x) {
+    if (!getEnableGqa() || x.size(-3) == getExtent(getKey(), -3))
+      return x;
+    Extent heads = getExtent(getKey(), -3);
+    Sizes shape(x.shape());
+    shape[x.axis(-3)] = heads;
+    return x
+        .reshape({getVolume(shape.drop_back(2)), floorDiv(x.size(-3), heads),
+                  x.size(-2), x.size(-1)})
+        .sum(1)
+        .reshape(shape);
+  };
+  return replaceResults(*this,
+                        {slopes.matmul(forward.key),
+                         sumGroups(slopes.transpose().matmul(forward.query)),
+                         sumGroups(forward.weights.transpose().matmul(dy))});
 }
 
 #define GET_OP_CLASSES

@@ -349,6 +349,13 @@ typedef struct tuff_launch_info {
   /// VK_KHR_pipeline_executable_properties.
   size_t statistic_count;
   const tuff_statistic *statistics;
+  /// The size of the tensors that it reads and writes, each counted once.
+  uint64_t bytes;
+  /// The floating-point operations of its matrix products, or 0 if unknown.
+  double flops;
+  /// The device's feature for its matrices, such as "matrix_f16_16x16x16", or
+  /// "".
+  const char *matrix;
 } tuff_launch_info;
 
 typedef struct tuff_profile tuff_profile;

@@ -12,6 +12,15 @@ include "tuff/Dialect/OpBase.td"
 def Tuff_MaskTensor
     : Tuff_TensorOf<Tuff_FloatTypes # [I1], "f32, f16, bf16, f64 or i1">;
 
+defvar Tuff_AttentionOptions = (ins
+    Optional<Tuff_MaskTensor>:$attn_mask,
+    Optional<Tuff_FloatTensor>:$bias,
+    Tuff_Flag<"false">:$is_causal,
+    OptionalAttr<Tuff_Float>:$scale,
+    Tuff_Flag<"false">:$enable_gqa,
+    OptionalAttr<Tuff_Float>:$softcap,
+    Tuff_Mode<["upper_left", "lower_right"]>:$causal_variant);
+
 def Tuff_ScaledDotProductAttentionOp
     : Tuff_Op<"scaled_dot_product_attention",
               [AttrSizedOperandSegments, Tuff_Composite, Tuff_FlopsOpInterface]> {
@@ -31,22 +40,40 @@ def Tuff_ScaledDotProductAttentionOp
        `causal_variant` is "lower_right" rather than "upper_left", `j <= i + S - L`.
     5. The softmax of the scores over the keys weights `value`.
 
-    A query that sees no key, or whose scores are all -inf, gives zeros.
+    A query that sees no key, or whose scores are all -inf, gives zeros. On matrix
+    units, the weights of f16 and bf16 values are rounded to that type.
 
     ```mlir
     %y = tuff.scaled_dot_product_attention %q, %k, %v is_causal = true : (tensor<2x4x8xf32>, tensor<2x6x8xf32>, tensor<2x6x3xf32>) -> tensor<2x4x3xf32>
     ```
   }];
-  let arguments = (ins Tuff_FloatTensor:$query, Tuff_FloatTensor:$key,
-                       Tuff_FloatTensor:$value,
-                       Optional<Tuff_MaskTensor>:$attn_mask,
-                       Optional<Tuff_FloatTensor>:$bias,
-                       Tuff_Flag<"false">:$is_causal,
-                       OptionalAttr<Tuff_Float>:$scale,
-                       Tuff_Flag<"false">:$enable_gqa,
-                       OptionalAttr<Tuff_Float>:$softcap,
-                       Tuff_Mode<["upper_left", "lower_right"]>:$causal_variant);
+  let arguments = !con((ins Tuff_FloatTensor:$query, Tuff_FloatTensor:$key,
+                            Tuff_FloatTensor:$value), Tuff_AttentionOptions);
   let results = (outs Tuff_FloatTensor:$result);
+  let extraClassDeclaration = "Extent getFlops();";
+}
+
+def Tuff_ScaledDotProductAttentionBackwardOp
+    : Tuff_Op<"scaled_dot_product_attention_backward",
+              [AttrSizedOperandSegments, Tuff_Composite, Tuff_FlopsOpInterface]> {
+  let summary = "Gradients of scaled_dot_product_attention";
+  let description = [{
+    Gives the gradients of `query`, `key` and `value`, computing the scores again.
+    `output` must be the forward op's result, and `grad_output` has its type. The
+    leading axes do not broadcast here: they are the same in all three operands,
+    but for the heads with `enable_gqa`, which `key` and `value` agree on.
+
+    ```mlir
+    %dq, %dk, %dv = tuff.scaled_dot_product_attention_backward %dy, %q, %k, %v, %y is_causal = true
+        : (tensor<2x4x3xf32>, tensor<2x4x8xf32>, tensor<2x6x8xf32>, tensor<2x6x3xf32>, tensor<2x4x3xf32>)
+        -> (tensor<2x4x8xf32>, tensor<2x6x8xf32>, tensor<2x6x3xf32>)
+    ```
+  }];
+  let arguments = !con((ins Tuff_FloatTensor:$grad_output, Tuff_FloatTensor:$query,
+                            Tuff_FloatTensor:$key, Tuff_FloatTensor:$value,
+                            Tuff_FloatTensor:$output), Tuff_AttentionOptions);
+  let results = (outs Tuff_FloatTensor:$grad_query, Tuff_FloatTensor:$grad_key,
+                      Tuff_FloatTensor:$grad_value);
   let extraClassDeclaration = "Extent getFlops();";
 }
 

@@ -1,4 +1,4 @@
-//===- Contraction.cpp - The FMA main loop --------------------------------===//
+//===- FmaContraction.cpp - The FMA main loop -----------------------------===//
 //
 // Each step starts the next tiles' loads into registers, multiplies the tiles
 // that are in workgroup memory, and only then stores what it loaded. Tiles are
@@ -112,24 +112,22 @@ static SmallVector<IndexExpr> getVectors(IndexExpr position, int64_t threads,
   return vectors;
 }
 
-SmallVector<TileSum> tuff::emitContraction(Elemental &e,
-                                           const ContractionTile &tile,
-                                           const TileOperand &lhs,
-                                           const TileOperand &rhs,
-                                           IndexExpr steps) {
+void tuff::emitFmaContraction(Elemental &e, const ContractionTile &tile,
+                              const TileOperand &lhs, const TileOperand &rhs,
+                              IndexExpr steps, SumConsumer consume) {
   KernelBuilder &builder = e.builder;
   int64_t width = getWidth(tile);
   // Each run of 32 threads covers a compact patch, `lanes` threads high.
-  int64_t down = tile.rows / tile.threadRows,
-          along = tile.columns / tile.threadColumns;
+  int64_t down = tile.rows / tile.blockRows,
+          along = tile.columns / tile.blockColumns;
   int64_t patchWidth = std::clamp<int64_t>(32 / tile.lanes, 1, along);
   Index thread =
       unflatten(builder.getThreadId(), {along / patchWidth, down / tile.lanes,
                                         patchWidth, tile.lanes});
   SmallVector<IndexExpr> rows = getVectors(thread[1] * tile.lanes + thread[3],
-                                           down, tile.threadRows / width);
+                                           down, tile.blockRows / width);
   SmallVector<IndexExpr> columns = getVectors(
-      thread[0] * patchWidth + thread[2], along, tile.threadColumns / width);
+      thread[0] * patchWidth + thread[2], along, tile.blockColumns / width);
 
   SharedTile left(builder, lhs, tile.rows, tile),
       right(builder, rhs, tile.columns, tile);
@@ -159,7 +157,7 @@ SmallVector<TileSum> tuff::emitContraction(Elemental &e,
   IndexExpr zero = builder.getIndexContext().constant(0);
   fetch(zero);
   commit(zero);
-  Scalars sums(tile.threadRows * tile.threadColumns,
+  Scalars sums(tile.blockRows * tile.blockColumns,
                builder.zero(kernel::getScalarType(tile.element)));
   sums = builder.loop(steps, sums, [&](IndexExpr step, Scalars state) {
     // The last step fetches its own tiles again, which are in the cache.
@@ -174,9 +172,9 @@ SmallVector<TileSum> tuff::emitContraction(Elemental &e,
 
   SmallVector<TileSum> result;
   const Value *sum = sums.begin();
-  for (int64_t j = 0; j < tile.threadColumns; ++j)
-    for (int64_t i = 0; i < tile.threadRows; ++i)
+  for (int64_t j = 0; j < tile.blockColumns; ++j)
+    for (int64_t i = 0; i < tile.blockRows; ++i)
       result.push_back({left.getLine(rows[i / width], i % width),
                         right.getLine(columns[j / width], j % width), *sum++});
-  return result;
+  consume(result);
 }

@@ -1,0 +1,171 @@
+//===- ConvolutionProduct.cpp - Convolution as a product ------------------===//
+//
+// A batch is a group, a row an output position, and a column a channel. No
+// unfolded copy of the input exists.
+//
+// A weight's gradient is such a convolution too, with the channels as its
+// images and a kernel as large as the forward result.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Tile/Product.h"
+
+#include "Folds/WindowAxis.h"
+#include "Views.h"
+
+#include "tuff/Dialect/Ops/Convolution.h"
+
+using namespace mlir;
+using namespace tuff;
+
+namespace {
+class Convolution final : public Product {
+public:
+  explicit Convolution(ConvOpInterface op)
+      : op(op), axes(WindowAxis::getAll(op.getWindow())) {
+    Extents weight = getExtents(op->getOperand(1)),
+            output = getExtents(op->getResult(0));
+    isBatched = output.size() == weight.size();
+    images = paddedImages = isBatched ? output[0] : 1;
+    plane = Extents(ArrayRef(output).take_back(axes.size()));
+    taps = Extents(ArrayRef(weight).take_back(axes.size()));
+    channels = weight[1];
+    depthExtents = Extents(ArrayRef(weight).drop_front());
+    size = {op.getGroupCount(), images * getVolume(plane),
+            floorDiv(weight[0], op.getGroupCount()), getVolume(depthExtents)};
+    rowFactor = Factor(op->getOperand(0), isBatched, op.getGroupCount());
+    columnFactor = Factor(op->getOperand(1), 0, op.getGroupCount());
+    rowLayout =
+        hasLongKernel() ? OperandLayout::AlongDepth : OperandLayout::Spread;
+    columnLayout = OperandLayout::AlongDepth;
+  }
+
+  void arrange(const Use &use, Parameters &parameters) override {
+    size_t channelAxis = isBatched;
+    isStoredAlongColumns = std::cmp_equal(use.storedAxis, channelAxis);
+    size_t contiguous = findVectorAxis(op->getOperand(0)).first;
+    bool isPlanar = contiguous > channelAxis;
+    bool hasDenseRows = isPointwise() && getVolume(plane).isMultipleOf(4);
+    if (parameters.choose(
+            "planar", isPlanar && (!use.hasMatrices || hasDenseRows), 0, 1)) {
+      if (hasDenseRows)
+        rowLayout = OperandLayout::Neighbours;
+    } else if (isBatched && (isPlanar ? hasLongKernel() : contiguous == 0)) {
+      order = Order::ImagesLast;
+      paddedImages = rowFactor.setVectorAxis(0, use.width);
+      size.rows = paddedImages * getVolume(plane);
+      columnFactor.setVectorAxis(0, use.width);
+      rowLayout = columnLayout = OperandLayout::Neighbours;
+    } else {
+      order = Order::ChannelsLast;
+      channels = rowFactor.setVectorAxis(channelAxis, use.width);
+      size.depth = channels * getVolume(taps);
+      rowLayout = OperandLayout::AlongDepth;
+      bool hasDenseColumns = columnFactor.isVectorized(0);
+      columnFactor.setVectorAxis(!hasDenseColumns, use.width);
+      if (hasDenseColumns)
+        columnLayout = OperandLayout::Neighbours;
+    }
+    if (isStoredAlongColumns)
+      storedRun = size.columns;
+    else if (order != Order::ImagesLast)
+      storedRun = getVolume(plane);
+  }
+
+  MaskedElement readRow(Elemental &e, IndexExpr group, IndexExpr row,
+                        IndexExpr depth) const override {
+    auto [image, at] = splitRow(row);
+    auto [channel, tap] = splitDepth(depth);
+    Index position;
+    for (auto [i, axis] : llvm::enumerate(axes))
+      position.push_back(axis.getPosition(at[i], tap[i]));
+    return {rowFactor.read(e, join(image, channel, position), group),
+            isInside(position,
+                     getExtents(op->getOperand(0)).take_back(axes.size())) &
+                rowFactor.isReal(isBatched, channel, channels)};
+  }
+
+  MaskedElement readColumn(Elemental &e, IndexExpr group, IndexExpr column,
+                           IndexExpr depth) const override {
+    auto [channel, tap] = splitDepth(depth);
+    Index index = {column, channel};
+    index.append(tap);
+    return {columnFactor.read(e, index, group),
+            columnFactor.isReal(1, channel, channels)};
+  }
+
+  std::pair<Index, Guard> getIndex(const Place &place) const override {
+    auto [image, at] = splitRow(place.row);
+    return {join(image, place.batch * size.columns + place.column, at),
+            paddedImages == images ? Guard() : Guard::below(image, images)};
+  }
+
+  Place getPlace(IndexContext &context, const Index &result) const override {
+    IndexExpr row =
+        flatten(context, ArrayRef(result).take_back(axes.size()), plane);
+    Index channel = unflatten(result[isBatched], {size.batches, size.columns});
+    return {channel[0], isBatched ? result[0] * getVolume(plane) + row : row,
+            channel[1]};
+  }
+
+  Value finish(Elemental &e, Value sum, const Index &result) const override {
+    if (op->getNumOperands() < 3)
+      return sum;
+    return e.math.add(sum, e.emit(op->getOperand(2), Index{result[isBatched]}),
+                      getElementType(op->getResult(0)));
+  }
+
+private:
+  /// Planar depth runs over channels and then taps, as the weights do. In the
+  /// other two the channels come last, and vectors run along them or the
+  /// images.
+  enum class Order : uint8_t { Planar, ChannelsLast, ImagesLast };
+
+  bool hasLongKernel() const {
+    return getVolume(taps).estimate() > 4 * getVolume(plane).estimate() &&
+           getVolume(taps).estimate() >= 32;
+  }
+
+  bool isPointwise() const {
+    return llvm::all_of(axes, [](const WindowAxis &axis) {
+      return axis.kernel == 1 && axis.stride == 1 && axis.padding == 0 &&
+             axis.paddingEnd == 0;
+    });
+  }
+
+  /// Splits `offset` into one coordinate below `count`, and those in `shape`.
+  static std::pair<IndexExpr, Index>
+  split(IndexExpr offset, const Extent &count, Extents shape, bool isLast) {
+    shape.insert(isLast ? shape.end() : shape.begin(), count);
+    Index index = unflatten(offset, shape);
+    IndexExpr single = isLast ? index.back() : index.front();
+    index.erase(isLast ? index.end() - 1 : index.begin());
+    return {single, index};
+  }
+  std::pair<IndexExpr, Index> splitRow(IndexExpr row) const {
+    return split(row, paddedImages, plane, order == Order::ImagesLast);
+  }
+  std::pair<IndexExpr, Index> splitDepth(IndexExpr depth) const {
+    return split(depth, channels, taps, order != Order::Planar);
+  }
+
+  Index join(IndexExpr image, IndexExpr channel,
+             ArrayRef<IndexExpr> position) const {
+    Index index = isBatched ? Index{image, channel} : Index{channel};
+    llvm::append_range(index, position);
+    return index;
+  }
+
+  Operation *op;
+  SmallVector<WindowAxis, 3> axes;
+  Order order = Order::Planar;
+  Extents plane, taps;
+  /// `channels` are those of one group of the input, padded.
+  Extent images, paddedImages, channels;
+  bool isBatched;
+};
+} // namespace
+
+std::unique_ptr<Product> tuff::getConvolutionProduct(Operation *op) {
+  return std::make_unique<Convolution>(cast<ConvOpInterface>(op));
+}

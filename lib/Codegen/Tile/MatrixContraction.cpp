@@ -1,0 +1,277 @@
+//===- MatrixContraction.cpp - The main loop on matrix units --------------===//
+//
+// Each step starts the next tiles' loads into registers, multiplies the tiles
+// in workgroup memory, and then stores what it loaded. An operand keeps the
+// order that it has in memory, since a matrix can be read from either.
+//
+// The tile's columns are the left matrices, so the rows of a matrix of sums run
+// along the result's innermost axis.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Tile/MatrixMemory.h"
+
+using namespace mlir;
+using namespace tuff;
+using kernel::MatrixType;
+
+namespace {
+/// The matrices of one depth that a subgroup multiplies: for each of its lines
+/// of matrices, the parts.
+struct Fragments {
+  Scalars left, right;
+};
+
+/// One side of the product.
+class MatrixOperand {
+public:
+  static TileShape getShape(const TileOperand &operand, int64_t lines,
+                            const ContractionTile &tile,
+                            const MatrixUnits &units) {
+    int64_t depth = tile.depth / tile.slices;
+    return operand.layout == OperandLayout::AlongDepth
+               ? TileShape{units.operand, lines, depth}
+               : TileShape{units.operand, depth, lines};
+  }
+
+  MatrixOperand(SharedWords &memory, int64_t start, const TileShape &shape,
+                const TileOperand &operand, MatrixType type,
+                const MatrixUnits &units, int64_t slices)
+      : builder(memory.builder), shape(shape), operand(operand), type(type),
+        isAlongDepth(operand.layout == OperandLayout::AlongDepth),
+        vector(kernel::kVectorBytes /
+               (units.narrows ? 4 : units.getOperandBytes())),
+        fetched(slices) {
+    for (int64_t part = 0; part < units.parts; ++part)
+      parts.emplace_back(
+          memory,
+          builder.getIndexContext().constant(start + part * shape.getWords()),
+          shape);
+  }
+
+  void fetch(IndexExpr step) {
+    // The order of a sum is free, so each slice takes a share of every vector.
+    int64_t share = vector / std::ssize(fetched);
+    for (int64_t slice = 0; slice < std::ssize(fetched); ++slice) {
+      auto read = [&](IndexExpr outer, IndexExpr inner) {
+        IndexExpr depth = isAlongDepth ? inner : outer;
+        return operand.read(isAlongDepth ? outer : inner, step,
+                            floorDiv(depth, share) * vector + slice * share +
+                                mod(depth, share));
+      };
+      fetched[slice] =
+          fetchTile(builder, shape, isAlongDepth ? share : vector, read);
+    }
+  }
+
+  void commit(int64_t slice) {
+    parts.front().commit(fetched[slice]);
+    if (parts.size() > 1)
+      parts.back().commit(getTrailingParts(builder, fetched[slice]));
+  }
+
+  /// The matrices for `count` lines from `first` on.
+  Scalars load(IndexExpr first, int64_t count, int64_t depth) const {
+    bool isLeft = type.getUse() == MatrixType::Left;
+    IndexExpr at = first.context().constant(depth);
+    Scalars matrices;
+    for (int64_t line = 0; line < count;
+         line += isLeft ? type.getRows() : type.getColumns())
+      for (const MatrixTile &part : parts)
+        matrices.push_back(isAlongDepth
+                               ? part.load(type, first + line, at, !isLeft)
+                               : part.load(type, at, first + line, isLeft));
+    return matrices;
+  }
+
+private:
+  KernelBuilder &builder;
+  TileShape shape;
+  const TileOperand &operand;
+  MatrixType type;
+  bool isAlongDepth;
+  /// The elements in the widest load.
+  int64_t vector;
+  SmallVector<MatrixTile, 2> parts;
+  SmallVector<TilePieces, 2> fetched;
+};
+
+class MainLoop {
+public:
+  MainLoop(KernelBuilder &builder, const ContractionTile &tile,
+           const MatrixUnits &units, const TileOperand &lhs,
+           const TileOperand &rhs)
+      : builder(builder), tile(tile), units(units),
+        down(tile.blockColumns / units.shape.rows),
+        along(tile.blockRows / units.shape.columns),
+        leftShape(MatrixOperand::getShape(rhs, tile.columns, tile, units)),
+        rightShape(MatrixOperand::getShape(lhs, tile.rows, tile, units)),
+        memory(builder, countWords(), getWidth()),
+        left(memory, 0, leftShape, rhs, getType(MatrixType::Left), units,
+             tile.slices),
+        right(memory, units.parts * leftShape.getWords(), rightShape, lhs,
+              getType(MatrixType::Right), units, tile.slices),
+        subgroup(floorDiv(builder.getThreadId(), units.subgroupSize)),
+        firstRow(mod(subgroup, tile.rows / tile.blockRows) * tile.blockRows),
+        firstColumn(floorDiv(subgroup, tile.rows / tile.blockRows) *
+                    tile.blockColumns) {}
+
+  void run(IndexExpr steps) {
+    auto zeros = [&](MatrixType::Use use, int64_t count) {
+      return Scalars(count, builder.fillMatrix(getType(use), 0));
+    };
+    sums = zeros(MatrixType::Sums, down * along);
+    if (tile.pipeline)
+      waiting = {zeros(MatrixType::Left, down * units.parts),
+                 zeros(MatrixType::Right, along * units.parts)};
+
+    fetch(steps.context().constant(0));
+    commit(0);
+    advance(1);
+    setState(builder.rolledLoop(steps - 1, getState(),
+                                [&](IndexExpr step, const Scalars &state) {
+                                  setState(state);
+                                  fetch(step + 1);
+                                  advance(0);
+                                  return getState();
+                                }));
+    multiplySlice();
+    if (tile.pipeline)
+      multiply(waiting, 0, down);
+  }
+
+  void unload(StoredBlock block, SumConsumer consume) {
+    for (int64_t i = 0; i < down; ++i)
+      unloadSums(memory, subgroup * getStagingSize(),
+                 ArrayRef(sums).slice(i * along, along), block,
+                 [&](ArrayRef<TileSum> local) {
+                   consume(llvm::map_to_vector(local, [&](const TileSum &sum) {
+                     return TileSum{firstRow + sum.row,
+                                    firstColumn + sum.column +
+                                        i * units.shape.rows,
+                                    sum.value};
+                   }));
+                 });
+  }
+
+private:
+  MatrixType getType(MatrixType::Use use) const {
+    auto [rows, columns, depth] = units.shape;
+    Type element = units.operand;
+    if (use == MatrixType::Sums && element.isFloat())
+      element = builder.getTypes().getF32Type();
+    else if (use == MatrixType::Sums)
+      element = IntegerType::get(element.getContext(), 32,
+                                 cast<IntegerType>(element).getSignedness());
+    return MatrixType::get(element.getContext(), element,
+                           use == MatrixType::Right ? depth : rows,
+                           use == MatrixType::Left ? depth : columns, use);
+  }
+
+  int64_t getStagingSize() const {
+    return getStagingWords(units.shape.rows, tile.blockRows);
+  }
+
+  int64_t countWords() const {
+    return std::max(
+        units.parts * (leftShape.getWords() + rightShape.getWords()),
+        tile.getWorkgroupSize() / units.subgroupSize * getStagingSize());
+  }
+
+  /// The least of what a thread stores at once, and of a matrix's lines.
+  int64_t getWidth() const {
+    auto [rows, columns, depth] = units.shape;
+    return std::min((units.narrows ? 2 : 4) / tile.slices,
+                    std::min({rows, columns, depth}) * units.getOperandBytes() /
+                        4);
+  }
+
+  Scalars getState() const {
+    Scalars state = sums;
+    state.append(waiting.left);
+    state.append(waiting.right);
+    return state;
+  }
+
+  void setState(ArrayRef<Value> state) {
+    for (Scalars *part : {&sums, &waiting.left, &waiting.right})
+      for (Value &value : *part)
+        value = state.consume_front();
+  }
+
+  void fetch(IndexExpr step) {
+    left.fetch(step);
+    right.fetch(step);
+  }
+
+  void commit(int64_t slice) {
+    left.commit(slice);
+    right.commit(slice);
+  }
+
+  void advance(int64_t firstSlice) {
+    for (int64_t slice = firstSlice; slice < tile.slices; ++slice) {
+      multiplySlice();
+      commit(slice);
+      if (tile.pipeline == 2)
+        multiply(waiting, 0, down / 2);
+    }
+  }
+
+  Fragments load(int64_t depth) const {
+    return {left.load(firstColumn, tile.blockColumns, depth),
+            right.load(firstRow, tile.blockRows, depth)};
+  }
+
+  /// Adds to the lines [first, end) of the matrices of sums.
+  void multiply(const Fragments &operands, int64_t first, int64_t end) {
+    // The small products come first. That of two trailing parts is left out.
+    static constexpr std::pair<int, int> kProducts[] = {{1, 0}, {0, 1}, {0, 0}};
+    for (auto [a, b] : ArrayRef(kProducts).take_back(2 * units.parts - 1))
+      for (int64_t i = first; i < end; ++i)
+        for (int64_t j = 0; j < along; ++j)
+          sums[i * along + j] = builder.multiplyMatrices(
+              operands.left[i * units.parts + a],
+              operands.right[j * units.parts + b], sums[i * along + j]);
+  }
+
+  /// Has barriers after the writes of the slice, and before those of the next.
+  void multiplySlice() {
+    if (tile.pipeline == 1)
+      multiply(waiting, 0, down / 2);
+    builder.barrier();
+    for (int64_t depth = 0; depth < tile.depth / tile.slices;
+         depth += units.shape.depth) {
+      Fragments next = load(depth);
+      if (tile.pipeline)
+        multiply(std::exchange(waiting, next), depth == 0 ? down / 2 : 0, down);
+      else
+        multiply(next, 0, down);
+    }
+    builder.barrier();
+  }
+
+  KernelBuilder &builder;
+  const ContractionTile &tile;
+  const MatrixUnits &units;
+  /// A subgroup's matrices of sums.
+  int64_t down, along;
+  TileShape leftShape, rightShape;
+  SharedWords memory;
+  MatrixOperand left, right;
+  IndexExpr subgroup, firstRow, firstColumn;
+  Scalars sums;
+  /// Operands that are loaded, and not yet wholly multiplied.
+  Fragments waiting;
+};
+} // namespace
+
+void tuff::emitMatrixContraction(Elemental &e, const ContractionTile &tile,
+                                 const MatrixUnits &units,
+                                 const TileOperand &lhs, const TileOperand &rhs,
+                                 IndexExpr steps, StoredBlock block,
+                                 SumConsumer consume) {
+  MainLoop loop(e.builder, tile, units, lhs, rhs);
+  loop.run(steps);
+  loop.unload(block, consume);
+}

@@ -1,0 +1,288 @@
+//===- TiledProduct.cpp - The launches of a product -----------------------===//
+
+#include "Tile/TiledProduct.h"
+
+#include "Emitters/Loop.h"
+#include "Views.h"
+
+#include <numeric>
+
+using namespace mlir;
+using namespace tuff;
+
+std::optional<MatrixUnits> tuff::getMatrixUnits(Operation *op,
+                                                const TargetInfo &target) {
+  auto fusion = dyn_cast<kernel::FusionOp>(op->getParentOp());
+  return MatrixUnits::get(op->getOperand(0), op->getOperand(1),
+                          fusion ? fusion.getPrecision().value_or("") : "",
+                          target);
+}
+
+TiledProduct::TiledProduct(Operation *op, std::unique_ptr<Product> described,
+                           const TargetInfo &target, Parameters &parameters,
+                           RankedTensorType scratch)
+    : op(op), product(std::move(described)), scratch(scratch),
+      order(getStoredOrder(op)), size(product->size),
+      flops(2 * size.batches * size.rows * size.columns * size.depth) {
+  std::optional<MatrixUnits> units = getMatrixUnits(op, target);
+  // Sizes that are pinned without `matrix` or `subgroup` are those of FMA.
+  bool wantsFma =
+      !parameters.isPinned("subgroup") &&
+      (parameters.isPinned("tile") || parameters.isPinned("thread") ||
+       parameters.isPinned("buffers") || parameters.isPinned("lanes"));
+  if (!parameters.choose("matrix", !wantsFma, 0, units.has_value()))
+    units.reset();
+  product->arrange({units.has_value(),
+                    units ? kernel::kVectorBytes / units->getOperandBytes() : 4,
+                    order.empty() ? 0 : order.back()},
+                   parameters);
+  size = product->size;
+  if (product->isStoredAlongColumns)
+    std::swap(size.rows, size.columns);
+
+  // The epilogue may read an operand too, beside its copy.
+  Operation *fusion = op->getParentOp();
+  int64_t room = target.maxStorageBuffers - fusion->getNumOperands() -
+                 fusion->getNumResults();
+  choosePacking(units, room, target, parameters);
+  Type element =
+      scratch ? scratch.getElementType() : getElementType(op->getResult(0));
+  Extent results = size.batches * size.rows * size.columns;
+  tile = ContractionTile::choose(size, element, units,
+                                 room > 0 && results.max() <= 1 << 24 &&
+                                     !element.isInteger(1),
+                                 target, parameters);
+  // No part is left without a step.
+  if (size.depth.isStatic() && tile.depth > 0) {
+    int64_t steps =
+        std::max<int64_t>(ceilDiv(size.depth, tile.depth).getStatic(), 1);
+    tile.split = llvm::divideCeilSigned(
+        steps, llvm::divideCeilSigned(steps, tile.split));
+  }
+  parameters.require(
+      tile.split == 1 ||
+          results.max() * tile.split * 8 <=
+              std::min<int64_t>(target.maxStorageBufferRange, 1 << 30),
+      "the partial sums of its split to fit a binding");
+}
+
+void TiledProduct::choosePacking(const std::optional<MatrixUnits> &units,
+                                 int64_t room, const TargetInfo &target,
+                                 Parameters &parameters) {
+  std::array factors = {&product->rowFactor, &product->columnFactor};
+  Shape preferred;
+  for (auto [factor, type] : llvm::zip_equal(factors, packedTypes)) {
+    Value tensor = factor->getTensor();
+    if (factor->canPack() && room > 0)
+      type = factor->getPackedType(
+          units && units->parts == 1 ? units->operand : getElementType(tensor),
+          target);
+    // A copy pays if the product is large, and uses each element often.
+    int64_t work = flops.estimate() / 2;
+    preferred.push_back(type && factor->needsPacking() && work >= 1 << 24 &&
+                        work >= 200 * getVolume(tensor).estimate());
+    room -= preferred.back() && !tensor.hasOneUse();
+  }
+  for (auto [packs, type] : llvm::zip_equal(
+           parameters.chooseList("pack", preferred, 0, 1), packedTypes)) {
+    parameters.require(!packs || type,
+                       "to pack only an operand that tiles read as vectors, "
+                       "and whose copy can be bound");
+    if (!packs)
+      type = nullptr;
+  }
+}
+
+Product::Place TiledProduct::orient(Product::Place place) const {
+  if (product->isStoredAlongColumns)
+    std::swap(place.row, place.column);
+  return place;
+}
+
+/// The elements of the results that can be stored as one vector.
+int64_t TiledProduct::getStoredWidth() const {
+  int64_t width = scratch ? 4 : 1;
+  if (!scratch)
+    for (Type type : op->getParentOp()->getResultTypes())
+      width =
+          std::max(width, kernel::getMaxVectorWidth(cast<ShapedType>(type)));
+  return std::gcd(width, product->storedRun.getKnownDivisor());
+}
+
+Scalars TiledProduct::addResults(Launch &launch) const {
+  return scratch ? Scalars{launch.access.addResult(scratch)}
+                 : launch.addFusionResults();
+}
+
+void TiledProduct::write(Launch &launch, ArrayRef<Value> buffers,
+                         ArrayRef<Sum> sums) const {
+  Elemental &e = launch.elemental;
+  SmallVector<Index> indices;
+  SmallVector<Guard> guards;
+  SmallVector<ElementWrite> writes;
+  for (auto [place, value] : sums) {
+    auto [index, isReal] = product->getIndex(orient(place));
+    isReal &= Guard::below(place.row, size.rows) &
+              Guard::below(place.column, size.columns);
+    if (isReal.isNever())
+      continue;
+    if (scratch) {
+      writes.push_back(
+          {flatten(e.builder.getIndexContext(), index, getExtents(scratch)),
+           value, isReal});
+      continue;
+    }
+    // Matrices add bytes without wrapping.
+    if (tile.units && tile.element.isInteger())
+      value = e.math.convert(value, value.getType(), tile.element);
+    e.define(op->getResults(), index, product->finish(e, value, index));
+    indices.push_back(permute(index, order));
+    guards.push_back(isReal);
+  }
+  if (scratch)
+    launch.access.write(buffers.front(), writes);
+  else
+    launch.writeRoots(buffers, indices, guards);
+}
+
+Extents TiledProduct::getPartialShape() const {
+  return {tile.split, size.batches, size.columns, alignTo(size.rows, 4)};
+}
+
+FailureOr<Scalars> TiledProduct::emitTiles(const LaunchSite &site,
+                                           StringRef role) const {
+  // Workgroups that run together cover a band of columns, and share cache
+  // lines.
+  Extent columnTiles = ceilDiv(size.columns, tile.columns);
+  int64_t band = 8;
+  while (!columnTiles.isMultipleOf(band))
+    --band;
+  int64_t related = product->relatedBatches;
+  Extents tiles = {
+      floorDiv(size.batches, related), tile.split, floorDiv(columnTiles, band),
+      ceilDiv(size.rows, tile.rows),   band,       related};
+  Launch launch(
+      site, role,
+      {tile.getWorkgroupSize(), getVolume(tiles), tile.units.has_value()});
+  launch.builder.noteFlops(
+      flops.isStatic() ? flops
+                       : getVolume(tiles) * 2 * tile.rows * tile.columns *
+                             floorDiv(size.depth, tile.split));
+  Elemental &e = launch.elemental;
+  Index block = unflatten(launch.builder.getWorkgroupId(), tiles);
+  IndexExpr batch = block[0] * related + block[5], part = block[1],
+            firstColumn = (block[2] * band + block[4]) * tile.columns,
+            firstRow = block[3] * tile.rows;
+
+  IndexExpr depth = product->getDepth(batch),
+            allSteps = ceilDiv(depth, tile.depth),
+            steps = ceilDiv(allSteps, tile.split), firstStep = part * steps;
+  // A step that is known to be real needs no guards.
+  bool endsEarly = tile.split > 1 && depth.asConstant();
+  if (endsEarly)
+    steps = min(steps, allSteps - firstStep);
+  auto read = [&](bool isRow, IndexExpr line, IndexExpr step,
+                  IndexExpr within) {
+    step = endsEarly ? min(firstStep + step, allSteps - 1) : firstStep + step;
+    IndexExpr at = step * tile.depth + within;
+    MaskedElement element = isRow != product->isStoredAlongColumns
+                                ? product->readRow(e, batch, line, at)
+                                : product->readColumn(e, batch, line, at);
+    element.exists &= Guard::nonNegative(depth - 1 - at);
+    return element;
+  };
+  auto readRow = [&](IndexExpr line, IndexExpr step, IndexExpr within) {
+    return read(true, firstRow + line, step, within);
+  };
+  auto readColumn = [&](IndexExpr line, IndexExpr step, IndexExpr within) {
+    return read(false, firstColumn + line, step, within);
+  };
+  TileOperand lhs{readRow, product->rowLayout},
+      rhs{readColumn, product->columnLayout};
+  if (product->isStoredAlongColumns)
+    std::swap(lhs.layout, rhs.layout);
+
+  Extents partialShape = getPartialShape();
+  Scalars buffers =
+      tile.split == 1
+          ? addResults(launch)
+          : Scalars{launch.access.addResult(makeTensorType(
+                partialShape, kernel::getScalarType(tile.element)))};
+  auto consume = [&](ArrayRef<TileSum> local) {
+    SmallVector<Sum> sums;
+    SmallVector<ElementWrite> partials;
+    for (const TileSum &sum : local) {
+      IndexExpr row = firstRow + sum.row, column = firstColumn + sum.column;
+      if (tile.split == 1)
+        sums.push_back({{batch, row, column}, sum.value});
+      else
+        partials.push_back({flatten(e.builder.getIndexContext(),
+                                    {part, batch, column, row}, partialShape),
+                            sum.value,
+                            Guard::below(row, partialShape.back()) &
+                                Guard::below(column, size.columns)});
+    }
+    if (tile.split == 1)
+      write(launch, buffers, sums);
+    else
+      launch.access.write(buffers.front(), partials);
+  };
+  StoredBlock stored = {4, 1};
+  if (tile.split == 1)
+    stored = {std::max<int64_t>(getStoredWidth() / product->interleaved, 1),
+              product->interleaved};
+  if (tile.units)
+    emitMatrixContraction(e, tile, *tile.units, lhs, rhs, steps, stored,
+                          consume);
+  else
+    emitFmaContraction(e, tile, lhs, rhs, steps, consume);
+  return launch.finish();
+}
+
+FailureOr<Scalars> TiledProduct::emitTotals(const LaunchSite &site,
+                                            Value partials) const {
+  Extents shape(ArrayRef(getPartialShape()).drop_front());
+  bool isLarge = getVolume(shape).estimate() >= site.target.computeUnits * 2048;
+  LoopTiling tiling{shape, {1, 1, isLarge ? 4 : 1}, 128};
+  Launch launch(site, "total", tiling.getLaunchSize());
+  Elemental &e = launch.elemental;
+  Scalars buffers = addResults(launch);
+  int64_t passes = llvm::divideCeilSigned(tile.split, isLarge ? 8 : 32),
+          perPass = llvm::divideCeilSigned(tile.split, passes);
+  Value zero = e.builder.zero(kernel::getScalarType(tile.element));
+  tiling.forEachTile(e.builder, [&](ArrayRef<Index> indices, ArrayRef<Guard>) {
+    auto addParts = [&](IndexExpr pass, Scalars totals) {
+      for (int64_t i = 0; i < perPass; ++i) {
+        IndexExpr part = pass * perPass + i;
+        for (auto [at, total] : llvm::zip_equal(indices, totals))
+          total = e.math.add(
+              total,
+              e.builder.select(
+                  Guard::below(part, tile.split),
+                  e.emit(partials, Index{part, at[0], at[1], at[2]}), zero),
+              tile.element);
+      }
+      return totals;
+    };
+    SmallVector<Sum> sums;
+    for (auto [at, total] : llvm::zip_equal(
+             indices, e.builder.loop(e.constant(passes),
+                                     Scalars(indices.size(), zero), addParts)))
+      sums.push_back({{at[0], at[2], at[1]}, total});
+    write(launch, buffers, sums);
+  });
+  return launch.finish();
+}
+
+FailureOr<Scalars> TiledProduct::emit(const LaunchSite &site,
+                                      StringRef role) const {
+  for (auto [factor, type] :
+       llvm::zip_equal(std::array{&product->rowFactor, &product->columnFactor},
+                       packedTypes))
+    if (type && failed(factor->pack(site, type)))
+      return failure();
+  FailureOr<Scalars> results = emitTiles(site, role);
+  if (tile.split == 1 || failed(results))
+    return results;
+  return emitTotals(site, results->front());
+}
