@@ -179,35 +179,3 @@ def sorting(shrink: Shrink) -> list[Row]:
             _topk("topk_long", Operand(shrink(640, 50257), F32), *shrink(40)),
         ),
     ]
-
-
-def contractions(shrink: Shrink) -> list[Row]:
-    """Products on the FMA path."""
-
-    def matmul(name: str, *extents: int) -> Row:
-        m, k, n = shrink(*extents)
-        inputs = [Operand((m, k), F32), Operand((k, n), F32)]
-        result = Operand((m, n), F32)
-        return Row(name, "matmul", "", inputs, [result], torch.mm, flops=2 * m * k * n)
-
-    def conv(name: str, x: Shape, weight: Shape, groups: int = 1) -> Row:
-        padding = weight[-1] // 2
-        result = Operand((x[0], weight[0], *x[2:]), F32)
-        return Row(
-            name,
-            "conv2d",
-            f"padding = {padding} groups = {groups}",
-            [Operand(x, F32), Operand(weight, F32)],
-            [result],
-            lambda x, weight: F.conv2d(x, weight, padding=padding, groups=groups),
-            flops=2 * math.prod(result.shape) * math.prod(weight[1:]),
-        )
-
-    planes = shrink(64, 96, 56, 56)
-    return [
-        matmul("matmul", 4096, 4096, 4096),
-        matmul("matvec", 8192, 8192, 1),
-        matmul("vecmat", 1, 8192, 8192),
-        conv("conv_3x3", shrink(64, 128, 28, 28), shrink(128, 128, 3, 3)),
-        conv("conv_depthwise", planes, (planes[1], 1, 7, 7), planes[1]),
-    ]

@@ -29,8 +29,6 @@ class Machine:
                 f"but Tuff has only {self.tuff_device.name}"
             )
         self._rotation_bytes = 150_000_000 if self.cuda else 4096
-        torch.backends.cudnn.allow_tf32 = False
-        torch.backends.cuda.matmul.allow_tf32 = False
 
     def count_sets(self, operands: Sequence[Operand]) -> int:
         """Returns how many copies of the operands no cache can hold."""
@@ -49,14 +47,11 @@ class Machine:
             if row.find_indices and not operand.dtype.is_floating_point:
                 inputs.append(row.find_indices(inputs[-1]))
                 continue
-            inputs.append(
-                torch.randn(
-                    operand.shape,
-                    dtype=operand.dtype,
-                    device=self.torch_device,
-                    generator=generator,
-                )
+            x = torch.empty(
+                operand.shape, dtype=operand.dtype, device=self.torch_device
             )
+            fill = x.normal_ if x.is_floating_point() else x.random_
+            inputs.append(fill(generator=generator))
         for index, change in row.adjust.items():
             inputs[index] = change(inputs[index])
         return inputs

@@ -18,6 +18,8 @@ class Result:
     torch_seconds: float | None = None
     torch_layout: str | None = None
     error: str | None = None
+    # Only where `tuff_seconds` is tuned.
+    untuned_seconds: float | None = None
     # Only for a row of several ops.
     launches: int | None = None
     dynamic_seconds: float | None = None
@@ -67,11 +69,19 @@ def _format_fusion(result: Result) -> list[str]:
     ]
 
 
+def _format_heuristic(results: Sequence[Result]) -> str:
+    shares = [_divide(each.tuff_seconds, each.untuned_seconds) for each in results]
+    mean = statistics.geometric_mean([share for share in shares if share] or [1])
+    return f"The heuristic reaches {mean:.0%} of the tuned speed, over all rows."
+
+
 def format_table(title: str, results: Sequence[Result], ceiling: float | None) -> str:
     has_flops = any(result.flops for result in results)
     is_fused = any(result.launches or result.compiled_seconds for result in results)
     head = ["Row", "Inputs", "Tuff µs", "PyTorch µs", "Its layout", "Ratio"]
     head += ["GB/s", "Of copy"] + ["TFLOP/s"] * has_flops
+    is_tuned = any(result.untuned_seconds for result in results)
+    head += ["Untuned µs"] * is_tuned
     if is_fused:
         head += ["Launches", "torch.compile µs", "Ratio to it"]
         head += ["Dynamic µs", "Over static"]
@@ -91,6 +101,7 @@ def format_table(title: str, results: Sequence[Result], ceiling: float | None) -
         ]
         if has_flops:
             cells.append(_format(seconds and result.flops / seconds, 1e-12, ".1f"))
+        cells += [_format(result.untuned_seconds, 1e6, ".1f")] * is_tuned
         lines.append(cells + _format_fusion(result) * is_fused)
     count = sum(not result.extra for result in results)
     mean = _format(get_geometric_mean(results), 1, ".2f")
@@ -99,6 +110,7 @@ def format_table(title: str, results: Sequence[Result], ceiling: float | None) -
             f"### {title}\n",
             *(f"| {' | '.join(cells)} |" for cells in lines),
             f"\nGeometric mean of the ratios, over the {count} rows without †: {mean}",
+            *[_format_heuristic(results)] * is_tuned,
         ]
     )
 

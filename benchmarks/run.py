@@ -2,7 +2,8 @@
 
 Each result is checked against PyTorch, then timed on the GPU as the median of
 replays over 150 MB of rotating inputs. PyTorch replays a CUDA graph, with
-cudnn.benchmark on and TF32 off, in the faster of its two layouts. A row that
+cudnn.benchmark on, in the faster of its two layouts, and with TF32 only beside
+`high`. A row that
 fails is reported at the end, and the exit status is then 1.
 
 Suite `fusion` also times a module with dynamic shapes, and torch.compile, whose
@@ -25,7 +26,7 @@ from harness import Machine, describe_failure
 from rows import Row
 from torch_side import time_best_layout, time_compiled
 from tuff import _native
-from tuff_side import HostMemory, Workspace, compile_row, compile_source
+from tuff_side import HostMemory, Workspace, compile_row, compile_source, tune_row
 from workloads import Workloads
 
 
@@ -40,6 +41,18 @@ def parse_arguments() -> argparse.Namespace:
         default="",
         help="run the rows whose names contain this regular expression",
     )
+    parser.add_argument(
+        "--tuning",
+        metavar="FILE",
+        default="",
+        help="take schedules from this tuning file, and time the heuristic's too",
+    )
+    parser.add_argument(
+        "--tune",
+        metavar="SECONDS",
+        type=float,
+        help="first tune each row into that file, for at most so long; 0 for no limit",
+    )
     parser.add_argument("--json", metavar="FILE", type=Path, help="also write JSON")
     parser.add_argument(
         "--smoke",
@@ -47,6 +60,8 @@ def parse_arguments() -> argparse.Namespace:
         help="test the benchmark itself, on tiny shapes and PyTorch's CPU kernels",
     )
     arguments = parser.parse_args()
+    if arguments.tune is not None and not arguments.tuning:
+        parser.error("--tune needs --tuning")
     try:
         arguments.rows = re.compile(arguments.rows)
     except re.error as error:
@@ -55,10 +70,11 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def measure(
-    machine: Machine, host: HostMemory, row: Row, module: Future[_native.Module]
+    machine: Machine, host: HostMemory, row: Row, modules: list[Future[_native.Module]]
 ) -> report.Result:
+    """`modules` has the heuristic's, and then the tuned one if there is one."""
     types = (str(operand)[len("tensor<") : -1] for operand in row.inputs)
-    workload = ", ".join(list(types)[:2])
+    workload = ", ".join(list(types)[:2]) + ", channels last" * row.channels_last
     result = report.Result(
         row.name, workload, row.extra, row.necessary_bytes, row.flops
     )
@@ -72,17 +88,20 @@ def measure(
         result.error = f"PyTorch: {describe_failure(error)}"
         return result
     try:
-        compiled = module.result()
         workspace = Workspace(machine, host, row, inputs)
-        calls = workspace.bind_checked(compiled)
-        result.tuff_seconds = _native.benchmark(calls)
+        times = []
+        for module in modules:
+            calls = workspace.bind_checked(module.result())
+            times.append(_native.benchmark(calls))
+        result.tuff_seconds = times.pop()
+        result.untuned_seconds = times[0] if times else None
     except Exception as error:
         result.error = describe_failure(error)
         return result
     if isinstance(row, FusedRow):
         try:
             result.launches = calls[0].cost()[1]
-            dynamic = compile_source(machine, row.trace(dynamic=True), row.name)
+            dynamic = compile_source(machine, row, row.trace(dynamic=True))
             result.dynamic_seconds = _native.benchmark(workspace.bind_checked(dynamic))
         except Exception as error:
             result.error = f"with dynamic shapes: {describe_failure(error)}"
@@ -111,14 +130,25 @@ def main() -> int:
 
     machine = Machine(arguments.smoke)
     host = HostMemory(machine, all_rows)
+    if arguments.tune is not None:
+        for row in all_rows[1:]:
+            print(f"Tuning {row.name}", file=sys.stderr, flush=True)
+            tune_row(machine, row, arguments.tuning, arguments.tune)
+    files = ["", arguments.tuning] if arguments.tuning else [""]
     with ThreadPoolExecutor() as pool:
-        modules = {row.name: pool.submit(compile_row, machine, row) for row in all_rows}
+        modules = {
+            row.name: [
+                pool.submit(compile_row, machine, row, tuning=file) for file in files
+            ]
+            for row in all_rows
+        }
 
     def measure_row(row: Row) -> report.Result:
         return measure(machine, host, row, modules.pop(row.name))
 
     device = machine.tuff_device
-    print(f"Tuff on {device.name} ({device.driver}), channels-first and untuned.")
+    state = "tuned" if arguments.tuning else "untuned"
+    print(f"Tuff on {device.name} ({device.driver}), {state}.")
     print(f"PyTorch {torch.__version__} on {machine.torch_name}.")
     print("Pool indices are i32 in Tuff and i64 in PyTorch; GB/s counts Tuff's bytes.")
     if arguments.smoke:

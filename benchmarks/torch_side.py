@@ -25,9 +25,10 @@ def compute_expected(row: Row, inputs: Sequence[torch.Tensor]) -> list[torch.Ten
     """Computes in f64, so that a check sees Tuff's rounding alone."""
     torch.backends.cudnn.benchmark = False
     function = row.oracle or row.peer
+    inputs = row.to_peer(inputs)
     results = function(*(x.double() if x.is_floating_point() else x for x in inputs))
     return [
-        result.float() if result.is_floating_point() else result.int()
+        row.to_stored(result.float() if result.is_floating_point() else result.int())
         for result in (results if isinstance(results, tuple) else [results])
     ]
 
@@ -37,8 +38,11 @@ def time_best_layout(
 ) -> tuple[float, str]:
     """Returns the seconds of one call in PyTorch's faster layout, and its name."""
     torch.backends.cudnn.benchmark = True
+    torch.backends.cudnn.allow_tf32 = row.precision == "high"
+    torch.backends.cuda.matmul.allow_tf32 = row.precision == "high"
+    inputs = row.to_peer(inputs)
     layouts = {"channels-first": torch.contiguous_format}
-    if inputs[0].dim() in _CHANNELS_LAST:
+    if inputs[0].dim() in _CHANNELS_LAST and "attention" not in row.op + row.body:
         layouts["channels-last"] = _CHANNELS_LAST[inputs[0].dim()]
     return min(
         (_time_layout(machine, row, inputs, layout), name)
@@ -68,7 +72,7 @@ def _time_layout(
     rank = inputs[0].dim()
     first = [x.clone(memory_format=layout) if x.dim() == rank else x for x in inputs]
     sets = [first] + [
-        [x.clone() if o.needed else x for x, o in zip(first, row.inputs, strict=True)]
+        [x.clone() if o.needed else x for x, o in zip(first, row.inputs, strict=False)]
         for _ in range(machine.count_sets(row.inputs) - 1)
     ]
 

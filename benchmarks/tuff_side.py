@@ -19,15 +19,23 @@ class MismatchError(Exception):
 
 
 def compile_row(
-    machine: Machine, row: Row, schedule: str = "default"
+    machine: Machine, row: Row, schedule: str = "default", tuning: str = ""
 ) -> _native.Module:
-    return compile_source(machine, row.source(schedule), row.name)
+    return compile_source(machine, row, row.source(schedule), tuning)
 
 
-def compile_source(machine: Machine, source: str, name: str) -> _native.Module:
-    program = _native.Program(source, name)
+def compile_source(
+    machine: Machine, row: Row, source: str, tuning: str = ""
+) -> _native.Module:
     device = machine.tuff_device
-    return _native.Module(device, program.compile([device.description]))
+    program = _native.Program(source, row.name)
+    file = program.compile([device.description], True, row.precision, tuning)
+    return _native.Module(device, file)
+
+
+def tune_row(machine: Machine, row: Row, tuning: str, budget: float) -> None:
+    program = _native.Program(row.source(), row.name)
+    program.tune(machine.tuff_device, tuning, budget, len, precision=row.precision)
 
 
 class HostMemory:
@@ -97,13 +105,16 @@ class Workspace:
         calls[0].run()
         for index, (operand, buffers) in enumerate(outputs):
             buffers[0].download(self._host.as_bytes(operand).numpy())
-            compare(index, self._host.as_tensor(operand), self._expected[index])
+            actual = self._host.as_tensor(operand)
+            compare(index, actual, self._expected[index], self._row.roundings)
         return calls
 
 
-def compare(index: int, actual: torch.Tensor, expected: torch.Tensor) -> None:
+def compare(
+    index: int, actual: torch.Tensor, expected: torch.Tensor, roundings: int = 1
+) -> None:
     """Raises MismatchError unless every element of an output is close enough."""
-    tolerance = _TOLERANCES[actual.dtype]
+    tolerance = _TOLERANCES[actual.dtype] * roundings
     actual = actual.to(expected.device).to(expected.dtype)
     if tolerance:
         typical = expected.nan_to_num(0, 0, 0).square().mean().sqrt()

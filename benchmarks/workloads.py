@@ -1,14 +1,16 @@
 """The benchmarks' tables, and their rows of pooling, activations and upsampling."""
 
+import dataclasses
 import math
 from typing import Any
 
 import torch
 import torch.nn.functional as F
 
+import contraction
 import fusion
 import general
-from rows import F16, F32, I32, Operand, Row, Shape, Table, beside
+from rows import F16, F32, I32, Operand, Row, Shape, Table, beside, with_channels_last
 
 # Every pooling row with a fixed window has kernel 3, stride 2 and padding 1.
 _WINDOW = ([3, 3], [2, 2], [1, 1])
@@ -152,11 +154,7 @@ class Workloads:
                 "memory", "Suite `memory`, general ops", general.streaming(self._shape)
             ),
             Table("memory", "Suite `memory`, sorting", general.sorting(self._shape)),
-            Table(
-                "contraction",
-                "Suite `contraction`, true f32",
-                general.contractions(self._shape),
-            ),
+            *contraction.make_tables(self._shape),
             Table(
                 "conv_transpose",
                 "Suite `conv_transpose`, true f32",
@@ -166,6 +164,11 @@ class Workloads:
                 "conv_transpose",
                 "Suite `conv_transpose`, f16",
                 self._conv_transposes("_f16", F16),
+            ),
+            Table(
+                "conv_transpose",
+                "Suite `conv_transpose`, `high` against TF32",
+                self._conv_transposes("_high", F32),
             ),
             Table("fusion", "Suite `fusion`, true f32", fusion.make_rows(self._shape)),
         ]
@@ -202,7 +205,12 @@ class Workloads:
     def _conv_transposes(self, suffix: str, dtype: torch.dtype) -> list[Row]:
         def row(name: str, x: Shape, weight: Shape, **settings: Any) -> Row:
             first, second = (Operand(self._shape(*s), dtype) for s in (x, weight))
-            return _conv_transpose(name + suffix, first, second, **settings)
+            made = _conv_transpose(name + suffix, first, second, **settings)
+            if suffix == "_high":
+                made = dataclasses.replace(made, precision="high")
+            # Matrix units want the channels last.
+            is_dense = suffix and not settings.get("depthwise")
+            return with_channels_last(made) if is_dense else made
 
         double = {"stride": 2, "padding": 1}
         return [

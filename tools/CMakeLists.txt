@@ -26,6 +26,9 @@ if(mimalloc_FOUND AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   target_link_libraries(tuff-compile PRIVATE mimalloc)
 endif()
 
+add_executable(tuff-tune tuff-tune/Main.cpp)
+target_link_libraries(tuff-tune PRIVATE TuffToolCommon)
+
 add_executable(tuff-run
   tuff-run/DeviceFunction.cpp tuff-run/Inputs.cpp tuff-run/Main.cpp
   tuff-run/Npy.cpp tuff-run/Reference.cpp tuff-run/Summary.cpp

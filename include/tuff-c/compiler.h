@@ -1,7 +1,7 @@
 //===- compiler.h - The C API of Tuff's compiler --------------------------===//
 //
 // Parses programs in the tuff dialect, compiles them to the bytes of a .tuff
-// module, and runs them on the reference interpreter. The library needs no
+// module, and runs them on the reference interpreter. Only tuning needs
 // Vulkan, and this header does not depend on the runtime's.
 //
 // Failure: a function that can fail returns a tuff_compiler_error, or NULL on
@@ -188,6 +188,19 @@ tuff_compile_options_set_dump_dir(tuff_compile_options *options,
 TUFF_COMPILER_API tuff_compiler_error *
 tuff_compile_options_set_fuse(tuff_compile_options *options, bool fuse);
 
+/// Says how exact f32 products must be: "highest", the default, is true f32,
+/// "high" keeps about 16 bits of each operand, and "medium" 8.
+TUFF_COMPILER_API tuff_compiler_error *
+tuff_compile_options_set_matmul_precision(tuff_compile_options *options,
+                                          const char *precision);
+
+/// Has compilations take schedules from the tuning file at `path`.
+///
+/// Failure: the file cannot be read, or is no tuning file.
+TUFF_COMPILER_API tuff_compiler_error *
+tuff_compile_options_set_tuning(tuff_compile_options *options,
+                                const char *path);
+
 /// Takes a remark, which reads `file:line:column: remark: ...` and has no final
 /// newline. `text` lives only during the call.
 typedef void (*tuff_remark_handler)(const char *text, void *user_data);
@@ -208,6 +221,41 @@ TUFF_COMPILER_API tuff_compiler_error *
 tuff_program_compile(const tuff_program *program,
                      const tuff_compile_options *options,
                      tuff_bytes **out_module);
+
+//===----------------------------------------------------------------------===//
+// Tuning
+//===----------------------------------------------------------------------===//
+
+/// A device that tuff/runtime.h has opened.
+struct tuff_device;
+
+/// Takes a line of progress, and returns whether tuning should go on. It is
+/// called on the tuning thread, and must not use the program.
+typedef bool (*tuff_progress_handler)(const char *text, void *user_data);
+
+/// Times candidate schedules for the program's kernels on `device`, and merges
+/// the outcomes into the tuning file at `path`, which is made if it is missing.
+/// What the file holds already is not measured again.
+///
+/// Of `options`, which may be NULL, only fusion and the precision count. After
+/// `budget` seconds, unless that is 0, no more candidates are started.
+/// `handler` may be NULL. `out_done`, which may be too, says whether nothing is
+/// left.
+TUFF_COMPILER_API tuff_compiler_error *tuff_program_tune(
+    const tuff_program *program, const tuff_compile_options *options,
+    struct tuff_device *device, const char *path, double budget,
+    tuff_progress_handler handler, void *user_data, bool *out_done);
+
+/// Adds the entries of the tuning file `source` to the one at `path`.
+TUFF_COMPILER_API tuff_compiler_error *tuff_tuning_merge(const char *path,
+                                                         const char *source);
+
+/// Measures a ceiling of `device`: bytes per second, read plus written, for the
+/// `kind` "memory"; operations per second for "fma", or for a
+/// tuff_launch_info's `matrix` of floats.
+TUFF_COMPILER_API tuff_compiler_error *
+tuff_ceiling_measure(struct tuff_device *device, const char *kind,
+                     double *out_rate);
 
 //===----------------------------------------------------------------------===//
 // The reference interpreter

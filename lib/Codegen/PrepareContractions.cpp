@@ -10,6 +10,7 @@
 #include "Tile/TiledProduct.h"
 
 #include "tuff/Dialect/Builder.h"
+#include "tuff/Dialect/Ops/Convolution.h"
 #include "tuff/Dialect/Ops/Shape.h"
 #include "tuff/Passes.h"
 

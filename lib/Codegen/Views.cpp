@@ -8,6 +8,7 @@
 
 #include "Math/Pointwise.h"
 
+#include "tuff/Dialect/Ops/Elementwise.h"
 #include "tuff/Dialect/Ops/Indexing.h"
 #include "tuff/Dialect/Ops/Shape.h"
 

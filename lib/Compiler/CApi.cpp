@@ -11,6 +11,7 @@
 #include "tuff/Compiler/Program.h"
 #include "tuff/Reference/Compare.h"
 #include "tuff/Target/TargetInfo.h"
+#include "tuff/Tuning/TuningFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Allocator.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -348,6 +349,72 @@ tuff_compile_options_set_remark_handler(tuff_compile_options *options,
       options->options.takeRemark = [=](const std::string &text) {
         handler(text.c_str(), user_data);
       };
+  });
+}
+
+tuff_compiler_error *
+tuff_compile_options_set_matmul_precision(tuff_compile_options *options,
+                                          const char *precision) {
+  return guard([&] {
+    require(options, "options");
+    require(precision, "precision");
+    unwrap(tuff::parsePrecision(precision));
+    options->options.precision = precision;
+  });
+}
+
+tuff_compiler_error *
+tuff_compile_options_set_tuning(tuff_compile_options *options,
+                                const char *path) {
+  return guard([&] {
+    require(options, "options");
+    require(path, "path");
+    unwrap(tuff::TuningFile::read(path));
+    options->options.tuning = path;
+  });
+}
+
+tuff_compiler_error *tuff_program_tune(const tuff_program *program,
+                                       const tuff_compile_options *options,
+                                       tuff_device *device, const char *path,
+                                       double budget,
+                                       tuff_progress_handler handler,
+                                       void *user_data, bool *out_done) {
+  return guard([&] {
+    require(program, "program");
+    require(device, "device");
+    require(path, "path");
+    if (!(budget >= 0))
+      fail(formatv("expected a budget of 0 seconds or more, but got {0}",
+                   budget));
+    bool isDone = unwrap(program->program->tune(
+        options ? options->options : tuff::CompileOptions(),
+        {device, path, budget, [&](const std::string &text) {
+           return !handler || handler(text.c_str(), user_data);
+         }}));
+    if (out_done)
+      *out_done = isDone;
+  });
+}
+
+tuff_compiler_error *tuff_tuning_merge(const char *path, const char *source) {
+  return guard([&] {
+    require(path, "path");
+    require(source, "source");
+    std::string warning;
+    if (Error error =
+            unwrap(tuff::TuningFile::read(source)).exchangeWith(path, warning))
+      fail(toString(std::move(error)));
+  });
+}
+
+tuff_compiler_error *tuff_ceiling_measure(tuff_device *device, const char *kind,
+                                          double *out_rate) {
+  return guard([&] {
+    require(device, "device");
+    require(kind, "kind");
+    require(out_rate, "out_rate");
+    *out_rate = unwrap(tuff::measureCeiling(device, kind));
   });
 }
 

@@ -5,13 +5,13 @@ set_source_files_properties(Tool.cpp PROPERTIES
 
 # The one place where MLIR is linked.
 add_library(tuff_compiler SHARED
-  BuildId.cpp CApi.cpp DumpPasses.cpp InferTypes.cpp Inference.cpp OptMain.cpp
-  Pipelines.cpp Program.cpp Source.cpp)
+  BuildId.cpp CApi.cpp Ceilings.cpp DumpPasses.cpp InferTypes.cpp Inference.cpp
+  OptMain.cpp Pipelines.cpp Program.cpp Source.cpp Trial.cpp Tuner.cpp)
 add_library(Tuff::compiler ALIAS tuff_compiler)
 target_include_directories(tuff_compiler INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(tuff_compiler PRIVATE
   TuffAutodiff TuffCodegen TuffDialect TuffKernel TuffPlan TuffReference
-  TuffTarget TuffTool TuffTransforms)
+  TuffTarget TuffTool TuffTransforms tuff_runtime)
 target_precompile_headers(tuff_compiler REUSE_FROM tuff_pch)
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

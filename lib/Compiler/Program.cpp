@@ -19,6 +19,7 @@
 #include "tuff/Passes.h"
 #include "tuff/Plan/WriteModule.h"
 #include "tuff/Reference/Interpreter.h"
+#include "tuff/Target/TargetInfo.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -185,7 +186,8 @@ static LogicalResult lower(ModuleOp module, const CompileOptions &options,
                            size_t index) {
   const CompileOptions::Target &target = options.targets[index];
   LoweringOptions lowering{target.option, options.fuse,
-                           options.takeRemark != nullptr};
+                           options.takeRemark != nullptr, options.precision,
+                           options.tuning};
   PassManager passes(module.getContext());
   buildToFusionsPipeline(passes, lowering);
   if (options.dumpDir.empty()) {
@@ -237,6 +239,34 @@ llvm::Expected<std::vector<uint8_t>> Program::compile(CompileOptions options) {
   if (options.takeRemark)
     llvm::for_each(texts, options.takeRemark);
   return std::move(*bytes);
+}
+
+llvm::Expected<bool> Program::tune(const CompileOptions &options,
+                                   const TuneOptions &tuning) {
+  llvm::Expected<StringRef> precision = parsePrecision(options.precision);
+  if (!precision)
+    return precision.takeError();
+  bool isDone = false;
+  std::string failure;
+  if (llvm::Error error = diagnose([&]() -> LogicalResult {
+        OwningOpRef<ModuleOp> clone = module->clone();
+        PassManager passes(&context);
+        buildToFusionsPipeline(
+            passes, {.target = tuff_device_get_info(tuning.device)->description,
+                     .fuse = options.fuse,
+                     .precision = options.precision,
+                     .selects = false});
+        if (failed(passes.run(*clone)))
+          return mlir::failure();
+        if (llvm::Error fault =
+                tuneFusions(*clone, *precision, tuning).moveInto(isDone))
+          failure = toString(std::move(fault));
+        return success();
+      }))
+    return error;
+  if (!failure.empty())
+    return llvm::createStringError(failure);
+  return isDone;
 }
 
 llvm::Expected<SmallVector<HostTensor>>

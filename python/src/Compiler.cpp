@@ -38,6 +38,16 @@ std::vector<Type> convert(const tuff_program_type *types, size_t count) {
   return converted;
 }
 
+Owner<tuff_compile_options> makeOptions(bool fuse,
+                                        const std::string &precision) {
+  auto options =
+      create(tuff_compile_options_release, tuff_compile_options_create);
+  check(tuff_compile_options_set_fuse(options.get(), fuse));
+  check(tuff_compile_options_set_matmul_precision(options.get(),
+                                                  precision.c_str()));
+  return options;
+}
+
 class Program {
 public:
   Program(const std::string &source, const std::string &fileName, bool infer)
@@ -57,10 +67,44 @@ public:
     return signatures;
   }
 
-  nb::bytes compile(const std::vector<std::string> &targets, bool fuse) const {
-    auto options =
-        create(tuff_compile_options_release, tuff_compile_options_create);
-    check(tuff_compile_options_set_fuse(options.get(), fuse));
+  /// An exception from `report`, such as an interrupt, ends the tuning.
+  bool tune(const runtime::Device &device, const std::string &path,
+            double budget, const nb::callable &report, bool fuse,
+            const std::string &precision) const {
+    struct Listener {
+      const nb::callable &report;
+      std::exception_ptr error;
+    } listener{report};
+    auto handler = [](const char *text, void *data) {
+      auto &own = *static_cast<Listener *>(data);
+      nb::gil_scoped_acquire locked;
+      try {
+        if (!own.error)
+          own.report(text);
+      } catch (...) {
+        own.error = std::current_exception();
+      }
+      return !own.error;
+    };
+    auto options = makeOptions(fuse, precision);
+    bool isDone = false;
+    {
+      nb::gil_scoped_release unlocked;
+      check(tuff_program_tune(handle.get(), options.get(), device.get(),
+                              path.c_str(), budget, handler, &listener,
+                              &isDone));
+    }
+    if (listener.error)
+      std::rethrow_exception(listener.error);
+    return isDone;
+  }
+
+  nb::bytes compile(const std::vector<std::string> &targets, bool fuse,
+                    const std::string &precision,
+                    const std::string &tuning) const {
+    auto options = makeOptions(fuse, precision);
+    if (!tuning.empty())
+      check(tuff_compile_options_set_tuning(options.get(), tuning.c_str()));
     for (const std::string &target : targets)
       check(tuff_compile_options_add_target(options.get(), target.c_str()));
     auto bytes = create(tuff_bytes_release, tuff_program_compile, handle.get(),
@@ -126,7 +170,10 @@ void bindCompiler(nb::module_ &module) {
            nb::arg(), nb::arg(), nb::arg("infer") = false)
       .def_prop_ro("is_portable", &Program::isPortable)
       .def_prop_ro("signatures", &Program::getSignatures)
-      .def("compile", &Program::compile, nb::arg(), nb::arg("fuse") = true)
+      .def("compile", &Program::compile, nb::arg(), nb::arg("fuse") = true,
+           nb::arg("precision") = "highest", nb::arg("tuning") = "")
+      .def("tune", &Program::tune, nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+           nb::arg("fuse") = true, nb::arg("precision") = "highest")
       .def("interpret", &Program::interpret);
   nb::class_<Inference>(module, "Inference")
       .def(nb::init<>())

@@ -21,6 +21,9 @@ class Settings(NamedTuple):
     target: TargetLike = None
     schedules: Mapping[str, str] = MappingProxyType({})
     fuse: bool | None = None
+    matmul_precision: str | None = None
+    tuning: TargetLike = None
+    tune: bool | float | None = None
 
 
 class Options(NamedTuple):
@@ -29,6 +32,11 @@ class Options(NamedTuple):
     device: str
     target: str | None
     fuse: bool
+    precision: str = "highest"
+    # The path of a tuning file, or "".
+    tuning: str = ""
+    # The seconds that tuning a program may take, 0 for no limit, or None for no tuning.
+    budget: float | None = None
 
 
 _DEFAULTS = Settings()
@@ -44,11 +52,19 @@ def using(
     target: TargetLike = None,
     schedules: Mapping[str, str] | None = None,
     fuse: bool | None = None,
+    *,
+    matmul_precision: str | None = None,
+    tuning: TargetLike = None,
+    tune: bool | float | None = None,
 ) -> Iterator[None]:
     """Sets the default device and target of this thread, within a `with` block.
 
     `schedules` pins the schedules of ops in `tuff.ops`, by the op's name:
     `{"softmax": "row, team = 32"}`. `fuse=False` launches each op of a program alone.
+    `matmul_precision` is "highest", "high" or "medium", for f32 products.
+
+    `tuning` names a tuning file to take schedules from. With `tune=True`, or a number
+    of seconds for each program, what that file lacks is tuned and added first.
     """
     outer = settings.get()
     token = settings.set(
@@ -57,6 +73,9 @@ def using(
             target or outer.target,
             {**outer.schedules, **(schedules or {})},
             outer.fuse if fuse is None else fuse,
+            matmul_precision or outer.matmul_precision,
+            tuning or outer.tuning,
+            outer.tune if tune is None else tune,
         )
     )
     try:
@@ -87,7 +106,16 @@ def choose_options(
         fuse = settings.get().fuse
     if fuse is None:
         fuse = os.environ.get("TUFF_FUSE") != "0"
-    return Options(choose_device(device), choose_target(target), bool(fuse))
+    chosen = settings.get()
+    tune = os.environ.get("TUFF_TUNE") == "1" if chosen.tune is None else chosen.tune
+    return Options(
+        choose_device(device),
+        choose_target(target),
+        bool(fuse),
+        chosen.matmul_precision or os.environ.get("TUFF_MATMUL_PRECISION") or "highest",
+        os.fspath(chosen.tuning or os.environ.get("TUFF_TUNING", "")),
+        0.0 if tune is True else float(tune) if tune else None,
+    )
 
 
 def open_device(device: DeviceLike) -> Device:

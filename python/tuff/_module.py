@@ -1,6 +1,8 @@
 """Compiles, loads, saves and calls modules."""
 
+import hashlib
 import os
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
@@ -200,7 +202,7 @@ def _compile(
         targets = [device.description, "portable"]
     else:
         targets = [target or "portable"]
-    return program.compile(targets, options.fuse)
+    return program.compile(targets, options.fuse, options.precision, options.tuning)
 
 
 def _read_target(target: str | None) -> str | None:
@@ -211,6 +213,31 @@ def _read_target(target: str | None) -> str | None:
     return target
 
 
+def _read_tuning(path: str) -> str | None:
+    """Returns a digest of the file. The compiler says why one cannot be read."""
+    if not path:
+        return ""
+    with suppress(OSError):
+        return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+    return None
+
+
+def _tune(program: _native.Program, device: _native.Device, options: Options) -> None:
+    if not options.tuning:
+        raise Error(
+            "tuning needs a file: pass `tuning=` beside `tune=`, or set TUFF_TUNING"
+        )
+
+    def report(line: str) -> None:
+        if not line.endswith("tuned already"):
+            print(f"tuff: {line}", file=sys.stderr, flush=True)
+
+    budget = options.budget or 0
+    program.tune(
+        device, options.tuning, budget, report, options.fuse, options.precision
+    )
+
+
 def build(source: str, file_name: str, options: Options, infer: bool) -> Module:
     """Returns a module on the device, from the disk cache if it is there."""
     selector = options.device
@@ -218,9 +245,10 @@ def build(source: str, file_name: str, options: Options, infer: bool) -> Module:
         return _ReferenceModule(_native.Program(source, file_name, infer), options)
     device = open_device(selector)
     target = _read_target(options.target)
-    entry = _cache.find_entry(
-        source, file_name, infer, target, options.fuse, device.description
-    )
+    if options.budget is not None:
+        _tune(_native.Program(source, file_name, infer), device, options)
+    choices = target, options.fuse, options.precision, _read_tuning(options.tuning)
+    entry = _cache.find_entry(source, file_name, infer, *choices, device.description)
     if entry and (file := _cache.read(entry)):
         # A damaged entry fails its checksum, and is replaced below.
         with suppress(Error):

@@ -1,6 +1,6 @@
 """Types of the extension, which mirrors the compiler's and runtime's C APIs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,24 @@ class Program:
     def is_portable(self) -> bool: ...
     @property
     def signatures(self) -> list[_Signature]: ...
-    def compile(self, targets: Sequence[str], /, fuse: bool = True) -> bytes: ...
+    def compile(
+        self,
+        targets: Sequence[str],
+        /,
+        fuse: bool = True,
+        precision: str = "highest",
+        tuning: str = "",
+    ) -> bytes: ...
+    def tune(
+        self,
+        device: Device,
+        path: str,
+        budget: float,
+        report: Callable[[str], object],
+        /,
+        fuse: bool = True,
+        precision: str = "highest",
+    ) -> bool: ...
     def interpret(
         self, function: str, inputs: Sequence[tuple[_Type, _Bytes]], /
     ) -> list[tuple[_Type, bytes]]: ...

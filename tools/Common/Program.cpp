@@ -30,6 +30,13 @@ static cl::opt<bool> noFuse("no-fuse", cl::cat(getToolCategory()),
                             cl::desc("Give each op kernels of its own"));
 static cl::opt<bool> remarks("remarks", cl::cat(getToolCategory()),
                              cl::desc("Say why ops do not share a kernel"));
+static cl::opt<std::string>
+    precision("matmul-precision", cl::cat(getToolCategory()),
+              cl::init("highest"), cl::value_desc("highest|high|medium"),
+              cl::desc("How exact f32 products are (default: highest)"));
+static cl::opt<std::string>
+    tuningFlag("tuning", cl::cat(getToolCategory()), cl::value_desc("FILE"),
+               cl::desc("Take schedules from this tuning file"));
 static cl::list<std::string>
     gradFlags("grad", cl::cat(getToolCategory()),
               cl::value_desc("FUNCTION[:ARG,...]"),
@@ -49,8 +56,11 @@ bool hasDerivativeFlags() {
 bool hasTargetFlag() { return !targetFlags.empty(); }
 
 bool hasCompilerFlags() {
-  return hasTargetFlag() || !dumpDir.empty() || noFuse || remarks;
+  return hasTargetFlag() || !dumpDir.empty() || noFuse || remarks ||
+         precision.getNumOccurrences() > 0 || !tuningFlag.empty();
 }
+
+const std::string &getTuningFlag() { return tuningFlag; }
 
 void check(tuff_compiler_error *error) {
   if (!error)
@@ -113,12 +123,41 @@ Program::getFunction(const std::string &name) const {
   return *function;
 }
 
-Bytes Program::compile(ArrayRef<std::string> defaultTargets,
-                       function_ref<std::string()> describeDevice) const {
+/// Holds the flags that decide which kernels a program has.
+static std::shared_ptr<tuff_compile_options> makeOptions() {
+  if (!is_contained({"highest", "high", "medium"}, precision.getValue()))
+    throw UsageError(
+        "expected --matmul-precision=highest, high or medium, but got '" +
+        precision + "'");
   tuff_compile_options *options = nullptr;
   check(tuff_compile_options_create(&options));
   std::shared_ptr<tuff_compile_options> owner(options,
                                               tuff_compile_options_release);
+  check(tuff_compile_options_set_fuse(options, !noFuse));
+  check(tuff_compile_options_set_matmul_precision(options, precision.c_str()));
+  return owner;
+}
+
+void Program::tune(tuff_device *device, const std::string &path,
+                   double budget) {
+  if (!(budget >= 0))
+    throw UsageError("expected a budget of 0 seconds or more");
+  auto show = [](const char *text, void *) {
+    errs() << text << "\n";
+    return true;
+  };
+  bool isDone = false;
+  check(tuff_program_tune(get(), makeOptions().get(), device, path.c_str(),
+                          budget, show, nullptr, &isDone));
+  if (!isDone)
+    errs() << "The time is up. The same command will go on from here.\n";
+  tuning = path;
+}
+
+Bytes Program::compile(ArrayRef<std::string> defaultTargets,
+                       function_ref<std::string()> describeDevice) const {
+  std::shared_ptr<tuff_compile_options> owner = makeOptions();
+  tuff_compile_options *options = owner.get();
   for (const std::string &target :
        hasTargetFlag() ? ArrayRef<std::string>(targetFlags) : defaultTargets) {
     std::string resolved = target == "native" ? describeDevice() : target;
@@ -126,7 +165,8 @@ Bytes Program::compile(ArrayRef<std::string> defaultTargets,
   }
   if (!dumpDir.empty())
     check(tuff_compile_options_set_dump_dir(options, dumpDir.c_str()));
-  check(tuff_compile_options_set_fuse(options, !noFuse));
+  if (!tuning.empty())
+    check(tuff_compile_options_set_tuning(options, tuning.c_str()));
   if (remarks)
     check(tuff_compile_options_set_remark_handler(
         options, [](const char *text, void *) { errs() << text << "\n"; },

@@ -24,6 +24,8 @@ llvm::cl::OptionCategory &getToolCategory();
 /// compiler's flags.
 bool hasTargetFlag();
 bool hasCompilerFlags();
+/// The value of --tuning, or "".
+const std::string &getTuningFlag();
 /// Whether it has --grad, --vjp or --with-results.
 bool hasDerivativeFlags();
 
@@ -49,12 +51,17 @@ public:
   Bytes compile(llvm::ArrayRef<std::string> defaultTargets,
                 llvm::function_ref<std::string()> describeDevice) const;
 
+  /// Tunes into the file at `path` for `budget` seconds, or with 0 to the end,
+  /// and shows progress on standard error. compile() then uses that file.
+  void tune(tuff_device *device, const std::string &path, double budget);
+
 private:
   void addDerivative(const std::string &flag, const std::string &value,
                      decltype(tuff_program_add_grad) add);
 
   std::shared_ptr<tuff_program> handle;
   std::string derivative;
+  std::string tuning = getTuningFlag();
 };
 
 } // namespace tuff::tools

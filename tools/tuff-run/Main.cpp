@@ -19,6 +19,7 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <list>
@@ -47,9 +48,14 @@ cl::opt<bool>
               cl::desc("Compare the results with the reference interpreter's"));
 cl::opt<bool> benchFlag("bench", category,
                         cl::desc("Give the device's time, GB/s and FLOP/s"));
+cl::opt<bool> profileFlag(
+    "profile", category,
+    cl::desc("Give each kernel's time, share of its ceiling and source"));
 cl::opt<bool>
-    profileFlag("profile", category,
-                cl::desc("Give each kernel's time and source location"));
+    tuneFlag("tune", category,
+             cl::desc("Tune the kernels first, into --tuning's file if any"));
+cl::opt<double> tuneBudget("budget", category, cl::value_desc("SECONDS"),
+                           cl::desc("How long --tune may take"));
 cl::opt<bool>
     reportFlag("report", category,
                cl::desc("Count the launches, barriers and memory of the run"));
@@ -211,7 +217,7 @@ void runOnDevice(const runtime::Device &device, MemoryBufferRef module,
   if (benchFlag)
     rotation.printBenchmark(os);
   if (profileFlag)
-    rotation.printProfile(os);
+    rotation.printProfile(device, os);
 }
 
 void runModule(MemoryBufferRef file, const Files &files) {
@@ -224,7 +230,8 @@ void runModule(MemoryBufferRef file, const Files &files) {
   refuseIf(checkFlag, "--check");
   refuseIf(isDeviceReference(), "the reference interpreter");
   refuseIf(hasDerivativeFlags(), "--grad or --vjp");
-  refuseIf(hasCompilerFlags(), "--target, --dump-dir, --no-fuse or --remarks");
+  refuseIf(tuneFlag, "--tune");
+  refuseIf(hasCompilerFlags(), "a flag of the compiler");
   runOnDevice(openDevice(), file, nullptr, files);
 }
 
@@ -238,6 +245,15 @@ void runSource(MemoryBufferRef file, const Files &files) {
   // A mistaken name should not wait for the compiler.
   program.getFunction(functionName);
   runtime::Device device = openDevice();
+  SmallString<128> tuning(getTuningFlag());
+  std::optional<FileRemover> remover;
+  if (tuneFlag && tuning.empty()) {
+    sys::fs::createUniquePath("tuff-%%%%%%%%%%%%.json", tuning,
+                              /*MakeAbsolute=*/true);
+    remover.emplace(tuning);
+  }
+  if (tuneFlag)
+    program.tune(device.get(), tuning.str().str(), tuneBudget);
   Bytes module = program.compile(
       {"native"}, [&] { return std::string(device.info().description); });
   runOnDevice(device, {getText(module), file.getBufferIdentifier()}, &program,
@@ -258,6 +274,11 @@ void run() {
     throw UsageError("--bench and --profile time a Vulkan device, not the "
                      "reference interpreter");
 
+  if (isDeviceReference() && tuneFlag)
+    throw UsageError(
+        "--tune times a Vulkan device, not the reference interpreter");
+  if (tuneBudget.getNumOccurrences() > 0 && !tuneFlag)
+    throw UsageError("--budget needs --tune");
   if (isDeviceReference() && reportFlag)
     throw UsageError("--report describes a run on a Vulkan device, not on the "
                      "reference interpreter");

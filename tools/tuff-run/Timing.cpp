@@ -7,9 +7,12 @@
 
 #include "tuff-run/Timing.h"
 
+#include "Common/Program.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
+
+#include <map>
 
 using namespace llvm;
 
@@ -44,7 +47,61 @@ void Rotation::printBenchmark(raw_ostream &os) const {
                 bytes * static_cast<double>(calls.size()) / 1e6);
 }
 
-void Rotation::printProfile(raw_ostream &os) const {
+namespace {
+/// Measures each of a device's ceilings when it is first needed.
+class Ceilings {
+public:
+  explicit Ceilings(const runtime::Device &device) : device(device) {}
+
+  /// The share of the nearest ceiling that `launch` reaches, and its name.
+  std::pair<double, StringRef> rate(const tuff_launch_info &launch) {
+    double memory = static_cast<double>(launch.bytes) / get("memory"),
+           compute = 0;
+    StringRef matrix = launch.matrix;
+    // Matrices of bytes have no measured ceiling.
+    if (launch.flops > 0 && !matrix.contains("i8_"))
+      compute = launch.flops / get(matrix.empty() ? "fma" : matrix.str());
+    StringRef unit = matrix.empty() ? "fma" : "matrix";
+    return {divide(std::max(memory, compute), launch.seconds),
+            memory >= compute ? "memory" : unit};
+  }
+
+  void print(raw_ostream &os) const {
+    ListSeparator comma;
+    os << "ceilings: ";
+    for (const auto &[kind, value] : rates)
+      os << comma << kind << format(" %.1f", value / 1e9)
+         << (kind == "memory" ? " GB/s" : " GFLOP/s");
+    os << "\n";
+  }
+
+private:
+  double get(const std::string &kind) {
+    auto [entry, isNew] = rates.try_emplace(kind);
+    if (isNew)
+      check(tuff_ceiling_measure(device.get(), kind.c_str(), &entry->second));
+    return entry->second;
+  }
+
+  const runtime::Device &device;
+  std::map<std::string, double> rates;
+};
+} // namespace
+
+/// Goes by NVIDIA's name for the statistic, and AMD's.
+static std::string countRegisters(const tuff_launch_info &launch) {
+  for (const tuff_statistic &statistic :
+       ArrayRef(launch.statistics, launch.statistic_count))
+    if (StringRef name = statistic.name;
+        name.equals_insensitive("register count") ||
+        name.equals_insensitive("vgprs"))
+      return formatv("{0:f0}", statistic.value);
+  return "-";
+}
+
+void Rotation::printProfile(const runtime::Device &device,
+                            raw_ostream &os) const {
+  Ceilings ceilings(device);
   runtime::Profile profile(calls);
   StringRef heading = "kernel";
   size_t width = heading.size();
@@ -54,13 +111,16 @@ void Rotation::printProfile(raw_ostream &os) const {
     total += profile[i].seconds;
   }
 
-  os << "profile:\n   time (us)   share  " << left_justify(heading, width)
-     << "  location\n";
+  os << "profile:\n   time (us)   share      of ceiling  registers  "
+     << left_justify(heading, width) << "  location\n";
   for (size_t i = 0; i < profile.size(); ++i) {
     const tuff_launch_info &launch = profile[i];
-    os << format("%12.2f %6.1f%%  ", launch.seconds * 1e6,
-                 100 * divide(launch.seconds, total))
-       << left_justify(launch.kernel, width) << "  " << launch.location << "\n";
+    auto [reached, ceiling] = ceilings.rate(launch);
+    os << format("%12.2f %6.1f%%  %6.1f%% ", launch.seconds * 1e6,
+                 100 * divide(launch.seconds, total), 100 * reached)
+       << left_justify(ceiling, 6) << right_justify(countRegisters(launch), 11)
+       << "  " << left_justify(launch.kernel, width) << "  " << launch.location
+       << "\n";
     ListSeparator comma;
     if (launch.statistic_count == 0)
       continue;
@@ -71,6 +131,8 @@ void Rotation::printProfile(raw_ostream &os) const {
     os << "\n";
   }
   os << format("%12.2f          total\n", total * 1e6);
+  if (profile.size() > 0)
+    ceilings.print(os);
 }
 
 } // namespace tuff::tools

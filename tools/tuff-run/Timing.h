@@ -20,7 +20,7 @@ public:
            const BoundCall &first);
 
   void printBenchmark(llvm::raw_ostream &os) const;
-  void printProfile(llvm::raw_ostream &os) const;
+  void printProfile(const runtime::Device &device, llvm::raw_ostream &os) const;
 
 private:
   std::vector<runtime::Call> calls;

@@ -14,6 +14,7 @@
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "tuff/Autodiff/Autodiff.h"
 #include "tuff/Reference/HostTensor.h"
+#include "tuff/Tuning/Tuner.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -34,6 +35,9 @@ struct CompileOptions {
   /// If not empty, where the IR goes after each pass.
   std::string dumpDir;
   bool fuse = true;
+  std::string precision = "highest";
+  /// The path of a tuning file, or "".
+  std::string tuning;
   /// If set, takes each remark on why two ops do not share a kernel.
   std::function<void(const std::string &)> takeRemark;
 };
@@ -69,6 +73,11 @@ public:
 
   /// Returns the bytes of a .tuff file.
   llvm::Expected<std::vector<uint8_t>> compile(CompileOptions options);
+
+  /// Tunes the kernels that compile() would make for the device. Returns
+  /// whether all are done.
+  llvm::Expected<bool> tune(const CompileOptions &options,
+                            const TuneOptions &tuning);
 
   /// `arguments` must fit the function in number and shape. The results use
   /// this program's context.

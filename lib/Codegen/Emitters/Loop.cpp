@@ -11,6 +11,7 @@
 #include "Views.h"
 
 #include "tuff/Dialect/Interfaces.h"
+#include "tuff/Dialect/Ops/Convolution.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 

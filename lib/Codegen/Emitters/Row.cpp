@@ -10,6 +10,7 @@
 #include "Emitters/Stages.h"
 #include "Tile/Product.h"
 
+#include "tuff/Dialect/Ops/Convolution.h"
 #include "tuff/Dialect/Ops/Matmul.h"
 
 #include <numeric>

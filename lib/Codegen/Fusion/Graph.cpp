@@ -7,6 +7,7 @@
 #include "Fusion/Graph.h"
 
 #include "Emitters/Emitter.h"
+#include "Folds/Fold.h"
 #include "Math/Philox.h"
 #include "Tile/Product.h"
 #include "Views.h"

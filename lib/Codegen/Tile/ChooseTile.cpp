@@ -9,6 +9,7 @@
 
 #include "Views.h"
 
+#include "tuff/Dialect/Ops/Elementwise.h"
 #include "tuff/Dialect/Ops/Shape.h"
 
 using namespace mlir;
@@ -231,10 +232,8 @@ ContractionTile ContractionTile::choose(const ProductSize &size, Type element,
   auto estimates = llvm::map_to_vector(
       getCandidates(element, units, target),
       [&](const Candidate &tile) { return estimator.estimate(tile); });
-  llvm::stable_sort(estimates, [](const Estimate &a, const Estimate &b) {
-    return a.time < b.time;
-  });
-  const Estimate &best = estimates.front();
+  const Estimate &best =
+      *std::ranges::min_element(estimates, {}, &Estimate::time);
   int64_t terms = size.depth.estimate() / best.split;
   int64_t depth = std::min<int64_t>(
       chooseDepth(terms), element.getIntOrFloatBitWidth() == 64 ? 8 : 16);

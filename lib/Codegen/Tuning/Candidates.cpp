@@ -7,6 +7,7 @@
 #include "Tile/Product.h"
 #include "Variants.h"
 
+#include "tuff/Dialect/Ops/Convolution.h"
 #include "tuff/Dialect/Ops/Matmul.h"
 
 #include "mlir/AsmParser/AsmParser.h"

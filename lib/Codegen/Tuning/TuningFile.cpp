@@ -204,7 +204,7 @@ Error TuningFile::exchangeWith(StringRef name, std::string &warning) {
                a.second.isComplete == b.second.isComplete &&
                a.second.candidates.size() == b.second.candidates.size();
       };
-      if (equal(entries, before.entries, isSame))
+      if (std::ranges::equal(entries, before.entries, isSame))
         return Error::success();
     } else if (!isDamaged) {
       return stored.takeError();

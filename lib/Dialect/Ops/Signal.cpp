@@ -37,7 +37,7 @@ static LogicalResult checkParts(Operation *op, Value real, Value imag) {
                            << real.getType() << " and " << imag.getType();
 }
 
-/// Cuts `dim`, or pads it with zeros, to `length`.
+/// Cuts `dim`, or pads it with `fill`, to `length`.
 static Tensor resize(const Tensor &x, int64_t dim, const Extent &length,
                      Scalar fill = 0) {
   if (isKnownAtMost(length, x.size(dim)))

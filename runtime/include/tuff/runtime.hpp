@@ -56,6 +56,9 @@ protected:
     check(function(args..., &created));
     handle.reset(created, Release);
   }
+  void refer(T *borrowed) {
+    handle.reset(borrowed, [](T *) {});
+  }
 
 private:
   std::shared_ptr<T> handle;
@@ -77,6 +80,12 @@ public:
   }
   const tuff_device_info &info() const { return *tuff_device_get_info(get()); }
   bool isCpu() const { return info().type == TUFF_DEVICE_CPU; }
+  /// Refers to a device that the caller keeps, and releases.
+  static Device borrow(tuff_device *device) { return {device, Borrowed()}; }
+
+private:
+  struct Borrowed {};
+  Device(tuff_device *device, Borrowed) { refer(device); }
 };
 
 class Buffer : public Handle<tuff_buffer, tuff_buffer_release> {
