@@ -63,7 +63,8 @@ public:
           replace(
               builder.bitcast(op->getOperand(0), op->getResult(0).getType()));
         })
-        .Default([&](Operation *) { lowerMatrixOp(op, builder, buffers); });
+        .Default(
+            [&](Operation *) { lowerMatrixOp(op, builder, buffers, target); });
   }
 
 private:

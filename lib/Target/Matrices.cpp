@@ -75,8 +75,8 @@ static Value copyToVariable(WordBuilder &builder, Value matrix) {
   return variable;
 }
 
-void tuff::lowerMatrixOp(Operation *op, WordBuilder &builder,
-                         Buffers &buffers) {
+void tuff::lowerMatrixOp(Operation *op, WordBuilder &builder, Buffers &buffers,
+                         const TargetInfo &target) {
   ValueRange operands = op->getOperands();
   auto shared = spirv::MemoryAccessAttr::get(
       builder.getContext(), spirv::MemoryAccess::NonPrivatePointer);
@@ -121,6 +121,12 @@ void tuff::lowerMatrixOp(Operation *op, WordBuilder &builder,
   } else if (isa<kernel::AnyOp>(op)) {
     result = spirv::GroupNonUniformAnyOp::create(
         builder, builder.getI1Type(), spirv::Scope::Subgroup, operands[0]);
+  } else if (StringRef(target.driver).starts_with("llvmpipe")) {
+    // Lavapipe takes any control barrier for the workgroup's, so subgroups that
+    // pass different numbers of them fall out of step. Its lanes never part.
+    spirv::MemoryBarrierOp::create(builder, spirv::Scope::Subgroup,
+                                   MemorySemantics::WorkgroupMemory |
+                                       MemorySemantics::AcquireRelease);
   } else {
     spirv::ControlBarrierOp::create(
         builder, spirv::Scope::Subgroup, spirv::Scope::Subgroup,

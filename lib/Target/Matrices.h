@@ -21,7 +21,8 @@ bool noteMatrices(mlir::Block &kernel, KernelNeeds &needs);
 
 /// Replaces the uses of `op`, a matrix or subgroup op whose types are
 /// converted.
-void lowerMatrixOp(mlir::Operation *op, WordBuilder &builder, Buffers &buffers);
+void lowerMatrixOp(mlir::Operation *op, WordBuilder &builder, Buffers &buffers,
+                   const TargetInfo &target);
 
 /// Under the memory model that matrices need, a barrier publishes workgroup
 /// memory only if it says so, and only for accesses that are marked.

@@ -25,7 +25,7 @@ def test_every_row_matches_and_is_reported(tmp_path):
     output = run("run.py", "--json", tmp_path / "results.json")
     tables = json.loads((tmp_path / "results.json").read_text())["tables"]
     own_rows = [[row for row in t["rows"] if not row["extra"]] for t in tables]
-    assert [len(rows) for rows in own_rows] == [13, 17, 2, 5, 6, 6, 8]
+    assert [len(rows) for rows in own_rows] == [13, 17, 2, 5, 9, 9, 2, 6, 6, 6, 8]
     for table, rows in zip(tables, own_rows, strict=True):
         assert all(f"| {row['name']} " in output for row in table["rows"])
         product = math.prod(row["torch_seconds"] / row["tuff_seconds"] for row in rows)
