@@ -67,7 +67,7 @@ static Access getAnchorAccess(const Node &node, size_t number,
   // Windows may leave gaps. Their prologue is emitted once for each tap.
   access.paths[0].count = std::max(operand.elements, node.loads);
   access.coverage = Coverage::Intended;
-  access.budget = node.kind == Kind::Product ? 8 : 32;
+  access.budget = node.kind == Kind::Product ? 12 : 32;
   return access;
 }
 

@@ -246,6 +246,10 @@ private:
                           reader.second.reader == Kind::Pooling;
                  });
     const Recipe &recipe = recipes[node.results.front()];
+    // A short table of coordinates, such as the shifts that unpack a word, is
+    // constant in each lane of a vector.
+    if (recipe.leaves.empty() && tensor.elements <= 32 && recipe.cost <= 4)
+      return true;
     const Access &first = readers.front().second;
     bool isAlone = readers.size() == 1 && first.reader != Kind::Product;
     if (isAlone && (tensor.volume == 1 ||
