@@ -113,9 +113,15 @@ def _attention(name: str, query: Shape, key: Shape, causal: bool) -> list[Row]:
         f"  %out0, %out1, %out2 = tuff.{op}_backward %in0, %in1, %in2, %in3, %y "
         f"{clauses} {{pin}} : ({q}, {q}, {k}, {k}, {q}) -> ({q}, {k}, {k})\n"
     )
-    trained: dict[str, Any] = {"flops": flops * 7 // 2, "body": body, "roundings": 4}
+    trained: dict[str, Any] = {
+        "flops": flops * 7 // 2,
+        "body": body,
+        "judged_by_peer": True,
+    }
     return [
-        Row(name, op, clauses, [q, k, k], [q], forward, flops=flops, roundings=2),
+        Row(
+            name, op, clauses, [q, k, k], [q], forward, flops=flops, judged_by_peer=True
+        ),
         Row(f"{name}_training", "", "", [q, q, k, k], [q, k, k], both, **trained),
     ]
 
@@ -136,7 +142,7 @@ def _convolution_rows(shrink: Shrink, dtype: torch.dtype) -> list[Row]:
         *rows("conv_stem", (64, 3, 224, 224), (64, 3, 7, 7), stride=2, last=True),
         *rows("conv_3x3", (64, 128, 28, 28), (128, 128, 3, 3), last=True),
         *rows("conv_depthwise", (64, 96, 56, 56), (96, 1, 7, 7)),
-        *beside(*others * (dtype == F16)),
+        *beside(*(others if dtype == F16 else others[-1:])),
     ]
 
 

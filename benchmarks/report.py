@@ -20,6 +20,8 @@ class Result:
     error: str | None = None
     # Only where `tuff_seconds` is tuned.
     untuned_seconds: float | None = None
+    iree_seconds: float | None = None
+    iree_error: str | None = None
     # Only for a row of several ops.
     launches: int | None = None
     dynamic_seconds: float | None = None
@@ -81,7 +83,8 @@ def format_table(title: str, results: Sequence[Result], ceiling: float | None) -
     head = ["Row", "Inputs", "Tuff µs", "PyTorch µs", "Its layout", "Ratio"]
     head += ["GB/s", "Of copy"] + ["TFLOP/s"] * has_flops
     is_tuned = any(result.untuned_seconds for result in results)
-    head += ["Untuned µs"] * is_tuned
+    has_iree = any(result.iree_seconds for result in results)
+    head += ["Untuned µs"] * is_tuned + ["IREE µs", "Ratio to IREE"] * has_iree
     if is_fused:
         head += ["Launches", "torch.compile µs", "Ratio to it"]
         head += ["Dynamic µs", "Over static"]
@@ -102,6 +105,9 @@ def format_table(title: str, results: Sequence[Result], ceiling: float | None) -
         if has_flops:
             cells.append(_format(seconds and result.flops / seconds, 1e-12, ".1f"))
         cells += [_format(result.untuned_seconds, 1e6, ".1f")] * is_tuned
+        if has_iree:
+            cells.append(_format(result.iree_seconds, 1e6, ".1f"))
+            cells.append(_format(_divide(result.iree_seconds, seconds), 1, ".2f"))
         lines.append(cells + _format_fusion(result) * is_fused)
     count = sum(not result.extra for result in results)
     mean = _format(get_geometric_mean(results), 1, ".2f")

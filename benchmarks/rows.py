@@ -54,8 +54,9 @@ class Row:
     )
     # Turns Tuff's inputs into PyTorch's, outside the timing.
     prepare: Callable[..., Any] | None = None
-    # How many roundings to f16 lie on the way to a result, over the usual one.
-    roundings: int = 1
+    # Whether an element may also be off by twice PyTorch's worst error. Flash
+    # attention rounds on the way, and its rows differ widely in size.
+    judged_by_peer: bool = False
     # "high" is compared with TF32.
     precision: str = "highest"
     # Whether Tuff's tensors have their channels last. `inputs` and `outputs` are as

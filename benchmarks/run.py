@@ -23,6 +23,7 @@ import torch
 import report
 from fusion import FusedRow
 from harness import Machine, describe_failure
+from iree_side import Iree
 from rows import Row
 from torch_side import time_best_layout, time_compiled
 from tuff import _native
@@ -52,6 +53,12 @@ def parse_arguments() -> argparse.Namespace:
         metavar="SECONDS",
         type=float,
         help="first tune each row into that file, for at most so long; 0 for no limit",
+    )
+    parser.add_argument(
+        "--iree",
+        metavar="FOLDER",
+        type=Path,
+        help="also time the modules that iree_side.py has compiled into this folder",
     )
     parser.add_argument("--json", metavar="FILE", type=Path, help="also write JSON")
     parser.add_argument(
@@ -115,6 +122,13 @@ def measure_compiled(machine: Machine, row: Row, result: report.Result) -> None:
         result.compiled_error = describe_failure(error)
 
 
+def measure_iree(machine: Machine, iree: Iree, row: Row, result: report.Result) -> None:
+    try:
+        result.iree_seconds = iree.time(row, machine.make_inputs(row))
+    except Exception as error:
+        result.iree_error = describe_failure(error)
+
+
 def main() -> int:
     arguments = parse_arguments()
     workloads = Workloads(arguments.smoke)
@@ -157,12 +171,15 @@ def main() -> int:
     ceiling = report.get_ceiling(copy)
     print(report.format_ceiling(copy), flush=True)
     results = {}
+    iree = Iree(arguments.iree) if arguments.iree else None
     for title, rows in tables.items():
         results[title] = [measure_row(row) for row in rows]
         # This comes last, since a failed capture can leave CUDA unusable.
         for row, result in zip(rows, results[title], strict=True):
             if isinstance(row, FusedRow):
                 measure_compiled(machine, row, result)
+            if iree and iree.can_run(row):
+                measure_iree(machine, iree, row, result)
         print(f"\n{report.format_table(title, results[title], ceiling)}", flush=True)
 
     everything = [copy, *(result for table in results.values() for result in table)]
@@ -170,6 +187,8 @@ def main() -> int:
     for result in everything:
         if result.compiled_error:
             print(f"\ntorch.compile failed on {result.name}: {result.compiled_error}")
+        if result.iree_error:
+            print(f"\nIREE failed on {result.name}: {result.iree_error}")
     for failure in failures:
         print(f"\nFAILED {failure.name}: {failure.error}")
     if arguments.json:

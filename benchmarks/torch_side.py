@@ -42,7 +42,7 @@ def time_best_layout(
     torch.backends.cuda.matmul.allow_tf32 = row.precision == "high"
     inputs = row.to_peer(inputs)
     layouts = {"channels-first": torch.contiguous_format}
-    if inputs[0].dim() in _CHANNELS_LAST and "attention" not in row.op + row.body:
+    if inputs[0].dim() in _CHANNELS_LAST and not row.judged_by_peer:
         layouts["channels-last"] = _CHANNELS_LAST[inputs[0].dim()]
     return min(
         (_time_layout(machine, row, inputs, layout), name)

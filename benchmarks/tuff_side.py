@@ -68,6 +68,15 @@ class Workspace:
         self._host = host
         self._row = row
         self._expected = compute_expected(row, inputs)
+        self._slack = [0.0] * len(self._expected)
+        if row.judged_by_peer:
+            theirs = row.peer(*inputs)
+            pairs = zip(
+                theirs if len(row.outputs) > 1 else [theirs],
+                self._expected,
+                strict=True,
+            )
+            self._slack = [2 * float((y - exact).abs().max()) for y, exact in pairs]
         self._set_count = machine.count_sets(row.inputs)
 
         def allocate(operand: Operand, count: int) -> list[_native.Buffer]:
@@ -106,19 +115,21 @@ class Workspace:
         for index, (operand, buffers) in enumerate(outputs):
             buffers[0].download(self._host.as_bytes(operand).numpy())
             actual = self._host.as_tensor(operand)
-            compare(index, actual, self._expected[index], self._row.roundings)
+            compare(index, actual, self._expected[index], self._slack[index])
         return calls
 
 
 def compare(
-    index: int, actual: torch.Tensor, expected: torch.Tensor, roundings: int = 1
+    index: int, actual: torch.Tensor, expected: torch.Tensor, slack: float = 0
 ) -> None:
     """Raises MismatchError unless every element of an output is close enough."""
-    tolerance = _TOLERANCES[actual.dtype] * roundings
+    tolerance = _TOLERANCES[actual.dtype]
     actual = actual.to(expected.device).to(expected.dtype)
     if tolerance:
         typical = expected.nan_to_num(0, 0, 0).square().mean().sqrt()
-        right = (actual - expected).abs() <= tolerance * (expected.abs() + typical)
+        right = (actual - expected).abs() <= tolerance * (
+            expected.abs() + typical
+        ) + slack
         right |= actual == expected
     else:
         right = actual == expected

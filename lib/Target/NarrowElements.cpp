@@ -113,10 +113,18 @@ Value NarrowElements::packOperand(ValueRange values, Type element) {
     return pack(values, element);
   if (Value word = repack(values, element))
     return word;
-  return builder.bitcast(spirv::FConvertOp::create(builder,
-                                                   VectorType::get(2, element),
-                                                   builder.join(values)),
-                         builder.getI32Type());
+  // NVIDIA's own conversion truncates. Adding half of the last place as a
+  // float, unlike as an integer, leaves NaN alone.
+  WordBuilder &b = builder;
+  Type i32 = b.getI32Type(), f32 = b.getF32Type();
+  Value half = spirv::ConstantOp::create(b, f32, b.getF32FloatAttr(0x1p-8F));
+  auto raise = [&](Value value) {
+    Value power =
+        b.bitcast(b.apply<And>(b.bitcast(value, i32), 0xff800000), f32);
+    return b.bitcast(spirv::GLFmaOp::create(b, f32, power, half, value), i32);
+  };
+  Value low = b.apply<Right>(raise(values[0]), 16);
+  return b.apply<Or>(low, b.apply<And>(raise(values[1]), 0xffff0000));
 }
 
 Value NarrowElements::pack(ValueRange values, Type element) {

@@ -25,7 +25,7 @@ public:
   Values unpack(mlir::Value word, mlir::Type element, int64_t count);
   /// A word with `values` at its low end, and zeros above them.
   mlir::Value pack(mlir::ValueRange values, mlir::Type element);
-  /// The same for a matrix operand, whose bf16 the device may round.
+  /// The same for a matrix operand, in which a tie of bf16 goes away from zero.
   mlir::Value packOperand(mlir::ValueRange values, mlir::Type element);
   /// The nearest f16 or bf16, as an f32.
   mlir::Value round(mlir::Value value, mlir::Type precision,

@@ -35,7 +35,7 @@ def check(formula, tensors, op=None, schedule="", **settings):
 # {n} is n times the side of a matrix.
 TILES = [
     "",
-    "tile = [{4}, {2}, {4}], subgroup = [{2}, {2}], slices = 2, pipeline = 1",
+    "tile = [{4}, {2}, {4}], subgroup = [{2}, {2}], pipeline = 1",
     "tile = [{2}, {4}, {2}], subgroup = [{2}, {2}], pipeline = 2, split = 3",
     "tile = [{2}, {1}, {1}], subgroup = [{1}, {1}], pipeline = 1, pack = [1, 1]",
 ]
@@ -230,7 +230,7 @@ def test_quantized_weights_are_unpacked_in_the_product(kind, packing, rows):
 
 
 @pytest.mark.parametrize(
-    ("precision", "bits"), [("highest", 21), ("high", 15), ("medium", 7)]
+    ("precision", "bits"), [("highest", 21), ("high", 17), ("medium", 8)]
 )
 def test_precision(precision, bits):
     """The error, as a share of the root of the sum of the terms' squares."""
@@ -239,7 +239,6 @@ def test_precision(precision, bits):
     (actual,), _ = run(lambda a, b: a @ b.mT, a, b, matmul_precision=precision)
     a, b = a.double(), b.double()
     errors = (actual - a @ b.T) / (a.square() @ b.square().T).sqrt()
-    print(precision, errors.square().mean().sqrt(), errors.abs().max())
     assert errors.square().mean().sqrt() < 2**-bits
 
 

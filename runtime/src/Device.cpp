@@ -35,7 +35,8 @@ void Device::createHandle() {
       .shaderFloat16 = features.float16,
       .shaderInt8 = features.int8,
       .bufferDeviceAddress = features.deviceAddresses,
-      .vulkanMemoryModel = !features.matrices.empty()};
+      .vulkanMemoryModel = !features.matrices.empty(),
+      .vulkanMemoryModelDeviceScope = !features.matrices.empty()};
   VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrix{
       .sType =
           VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR,

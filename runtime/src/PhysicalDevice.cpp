@@ -157,10 +157,11 @@ void PhysicalDevice::queryCapabilities() {
                             VK_SHADER_STAGE_COMPUTE_BIT);
   features.statistics = executables.pipelineExecutableInfo;
 
-  // Without narrow stores a kernel needs atomics, which the memory model of
-  // matrices does not always have.
+  // With the memory model on, other kernels' atomics need its device scope.
+  // Kernels with matrices use none, and so need narrow stores.
   if (matrix.cooperativeMatrix && offered12.vulkanMemoryModel &&
-      features.fullSubgroups && features.subgroupShuffle &&
+      offered12.vulkanMemoryModelDeviceScope && features.fullSubgroups &&
+      features.subgroupShuffle &&
       (core11.subgroupSupportedOperations & VK_SUBGROUP_FEATURE_VOTE_BIT) &&
       features.storage8 && features.storage16) {
     features.int8 = offered12.shaderInt8;

@@ -41,6 +41,8 @@ constexpr llvm::StringLiteral kAliasedAttr = "tuff_kernel.aliased";
 constexpr llvm::StringLiteral kInPlaceAttr = "in_place";
 /// On a composite op: it has a kernel of its own, so it is not decomposed.
 constexpr llvm::StringLiteral kPrimitiveAttr = "tuff_kernel.primitive";
+/// On a cast to a narrow float in a fusion: it need not round.
+constexpr llvm::StringLiteral kUnroundedAttr = "tuff_kernel.unrounded";
 /// Names of a loop's location, which unlike attributes survives conversion.
 constexpr llvm::StringLiteral kRolledLoop = "rolled",
                               kUnrolledLoop = "unrolled";

@@ -181,8 +181,8 @@ def Kernel_Exp2Op : Kernel_Op<"exp2", [Pure]> {
 def Kernel_PackOp : Kernel_Op<"pack", [Pure]> {
   let summary = "A word of narrow elements, for a matrix operand";
   let description = [{
-    Elements that were just loaded keep their bits. Others round to nearest for
-    f16, and as the device likes for bf16.
+    Elements that were just loaded keep their bits. Others round to nearest, with
+    ties to even for f16 and away from zero for bf16.
   }];
   let arguments = (ins Variadic<Kernel_Scalar>:$values, TypeAttr:$element);
   let results = (outs I32:$word);

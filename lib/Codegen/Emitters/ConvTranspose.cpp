@@ -78,14 +78,15 @@ StringRef tuff::chooseAlgorithm(const TransposedConvolution &conv,
   int64_t depth = conv.inputChannels.estimate();
   if (depth < 4)
     return "direct";
-  constexpr int64_t maxScratchElements = int64_t{32} << 20;
+  int64_t maxScratchElements =
+      std::min(target.computeUnits << 20, target.maxStorageBufferRange / 4);
   RankedTensorType scratch = getScratchType(conv, getColumnsShape(conv));
   double roundTrip = 1 + 64.0 / static_cast<double>(depth);
   int64_t products =
       (conv.outputChannels * getVolume(conv.kernelExtents)).estimate();
   // With few output channels, the taps make up the product's width instead.
   int64_t wide = getMatrixUnits(conv.op, target) && depth >= 16 ? 8 : 16;
-  bool isNarrow = columns < wide && products >= 32 && products <= 2 * depth;
+  bool isNarrow = columns < wide && products >= 32 && products <= 3 * depth;
   if (scratch && (isNarrow || (waste > roundTrip && products >= 16)) &&
       cases.getBound(getVolume(scratch), maxScratchElements)
               .value_or(INT64_MAX) <= maxScratchElements)

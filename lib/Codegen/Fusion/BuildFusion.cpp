@@ -104,6 +104,11 @@ public:
 
     Operation *copy = builder.clone(*node.op);
     copy->setOperands(operands);
+    // Rounding would double the work of unpacking a product's weights.
+    if (hasProduct && !follows && node.isLast &&
+        node.origin->label == "dequantize" && isa<CastOp>(copy) &&
+        getElementType(operands[0]).isF32() && graph.tensors[first].users == 1)
+      copy->setAttr(kernel::kUnroundedAttr, builder.getUnitAttr());
     if (reduces && keepsAxes)
       copy->setAttr("keepdim", builder.getBoolAttr(true));
     for (auto [id, result] :
@@ -124,6 +129,7 @@ public:
 private:
   void chooseShapes(const Group &group, const Node &anchor) {
     shapes.push_back(getExtents(anchor.op->getResult(0)));
+    hasProduct = anchor.kind == Kind::Product;
     if (anchor.kind != Kind::Reduction)
       return;
     // Only with its axes kept does a reduction broadcast back.
@@ -194,7 +200,7 @@ private:
   Extents permutedShape;
   /// One for each volume. The anchor's result comes first.
   SmallVector<Extents, 2> shapes;
-  bool keepsAxes = false;
+  bool keepsAxes = false, hasProduct = false;
   DenseMap<TensorId, Value> values;
   DenseSet<Value> unrounded;
 };

@@ -254,6 +254,9 @@ static void listIntegerRules(Rules &rules) {
 ScalarRule tuff::getScalarRule(Operation *op) {
   if (!op->hasTrait<Pointwise>() && !isa<PreluOp>(op))
     return {};
+  if (op->hasAttr(kernel::kUnroundedAttr) &&
+      !getElementType(op->getResult(0)).isF64())
+    return [](Elemental &, ArrayRef<Value> x) { return x[0]; };
   if (isa<BitcastOp>(op))
     return [op](Elemental &e, ArrayRef<Value> x) {
       return emitBitcast(e.math, x[0], getElementType(op->getOperand(0)),

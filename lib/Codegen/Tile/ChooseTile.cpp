@@ -97,13 +97,20 @@ private:
     int64_t threads = tile.rows / tile.blockRows *
                       (tile.columns / tile.blockColumns) *
                       (units ? units->subgroupSize : 1);
-    double busy = std::min(1.0, 0.35 + real(turns * threads) / 390);
+    // Workgroups run as many at once as their sums leave registers for.
+    int64_t resident =
+        std::clamp<int64_t>(40'000 / (tile.rows * tile.columns), 1, 4);
+    auto share = [&](int64_t count) {
+      return real(count) / std::min(1.0, 0.35 + real(count * threads) / 390);
+    };
+    int64_t rounds = turns / resident;
+    double load = real(rounds) * share(resident) + share(turns % resident);
     double rate = units ? 1250 / real(units->parts) : 150;
     // Starting and storing a tile cost as much as some more depth.
     double depth = real(divideCeilSigned(size.depth.estimate(), split) +
                         (units ? 96 : 16));
     double area = real(tile.rows * tile.columns);
-    double time = real(turns) * area * depth / (rate * tile.speed * busy);
+    double time = load * area * depth / (rate * tile.speed);
     if (split > 1)
       time += 3000 +
               real(tiles * split) * area * 8 / (30 * real(target.computeUnits));
@@ -146,12 +153,10 @@ getCandidates(Type element, const std::optional<MatrixUnits> &units,
       *extent = *extent * side / 16;
     int64_t subgroups =
         tile.rows / tile.blockRows * (tile.columns / tile.blockColumns);
-    // Two parts of each operand leave registers for only half as many sums.
     if ((subgroups * units->subgroupSize <= target.maxWorkgroupSize &&
          subgroups <= target.maxSubgroups &&
-         tile.blockRows * tile.blockColumns * units->parts <=
-             128 * units->subgroupSize &&
-         (tile.rows + tile.columns) * 80 * units->parts <=
+         tile.blockRows * tile.blockColumns <= 128 * units->subgroupSize &&
+         (tile.rows + tile.columns) * 48 * units->parts <=
              target.maxWorkgroupMemory &&
          subgroups * side * (tile.blockRows + 8) * 4 <=
              target.maxWorkgroupMemory))
@@ -169,6 +174,24 @@ static int64_t chooseDepth(int64_t depth) {
   };
   return std::min<int64_t>(
       {16, 8, 4}, [&](int64_t a, int64_t b) { return cost(a) < cost(b); });
+}
+
+/// Deep tiles load whole cache lines and have fewer barriers, as long as they
+/// fit workgroup memory, and their loads 64 registers.
+static int64_t chooseDepth(const Candidate &tile, int64_t terms,
+                           const MatrixUnits &units, const TargetInfo &target) {
+  int64_t unit = units.shape.depth, lines = tile.rows + tile.columns,
+          threads = tile.rows / tile.blockRows *
+                    (tile.columns / tile.blockColumns) * units.subgroupSize,
+          bytes = units.getOperandBytes(), depth = 8 * unit;
+  for (; depth > unit; depth /= 2)
+    if (terms >= (depth > 2 * unit ? 4 * depth : unit + 1) &&
+        lines * (depth * bytes + 16) * units.parts <=
+            target.maxWorkgroupMemory * 7 / 8 &&
+        lines * depth * (units.narrows ? 4 : bytes) * 16 <=
+            256 * threads * std::max(units.shape.rows, units.shape.columns))
+      break;
+  return depth;
 }
 
 static bool holdsPowersOfTwo(const ContractionTile &tile) {
@@ -216,9 +239,6 @@ static bool completeMatrixTile(ContractionTile &tile, const MatrixUnits &units,
           tile.getWorkgroupSize() <= target.maxSubgroups * units.subgroupSize,
           "at most " + Twine(target.maxSubgroups) + " subgroups"))
     return false;
-  bool canSlice = tile.depth >= 2 * unitDepth && !units.narrows;
-  tile.slices = parameters.choose("slices", tile.depth >= 4 * unitDepth ? 2 : 1,
-                                  1, canSlice ? 2 : 1);
   tile.pipeline = parameters.choose(
       "pipeline", depth >= 16 * unitDepth && units.parts == 1, 0, 2);
   return true;
@@ -235,22 +255,21 @@ ContractionTile ContractionTile::choose(const ProductSize &size, Type element,
   const Estimate &best =
       *std::ranges::min_element(estimates, {}, &Estimate::time);
   int64_t terms = size.depth.estimate() / best.split;
-  int64_t depth = std::min<int64_t>(
-      chooseDepth(terms), element.getIntOrFloatBitWidth() == 64 ? 8 : 16);
-  if (units) {
-    int64_t unit = units->shape.depth;
-    depth = terms <= unit ? unit : 2 * unit;
-    if (terms >= 16 * unit && !units->narrows)
-      depth = 4 * unit;
-  }
+  auto getDepth = [&](const Candidate &tile) {
+    return units ? chooseDepth(tile, terms, *units, target)
+                 : std::min<int64_t>(
+                       chooseDepth(terms),
+                       element.getIntOrFloatBitWidth() == 64 ? 8 : 16);
+  };
   StringRef blockName = units ? "subgroup" : "thread";
   for (const auto &[other, split, time] : estimates)
     if (time <= 1.7 * best.time && !parameters.isPinned("tile"))
-      parameters.suggest({{"tile", {other.rows, other.columns, depth}},
-                          {blockName, {other.blockRows, other.blockColumns}}});
+      parameters.suggest(
+          {{"tile", {other.rows, other.columns, getDepth(other)}},
+           {blockName, {other.blockRows, other.blockColumns}}});
 
   Shape extents = parameters.chooseList(
-      "tile", {best.tile.rows, best.tile.columns, depth}, 1, 512);
+      "tile", {best.tile.rows, best.tile.columns, getDepth(best.tile)}, 1, 512);
   // A pinned tile that is not listed has the block that suits its size.
   Candidate chosen = {extents[0], extents[1], 8, 8, 1};
   if (units)

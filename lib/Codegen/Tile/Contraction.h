@@ -71,10 +71,7 @@ struct ContractionTile {
   // With matrices.
 
   std::optional<MatrixUnits> units;
-  /// With 2, a step passes through workgroup memory in halves. Its loads then
-  /// cover whole cache lines, although two such tiles would not fit.
-  int64_t slices = 1;
-  /// With 1, the last multiplies of a slice wait until the next is being stored
+  /// With 1, the last multiplies of a step wait until the next is being stored
   /// and read. With 2, half of them come before the next loads, not after.
   int64_t pipeline = 0;
 };

@@ -28,20 +28,18 @@ public:
   static TileShape getShape(const TileOperand &operand, int64_t lines,
                             const ContractionTile &tile,
                             const MatrixUnits &units) {
-    int64_t depth = tile.depth / tile.slices;
     return operand.layout == OperandLayout::AlongDepth
-               ? TileShape{units.operand, lines, depth}
-               : TileShape{units.operand, depth, lines};
+               ? TileShape{units.operand, lines, tile.depth}
+               : TileShape{units.operand, tile.depth, lines};
   }
 
   MatrixOperand(SharedWords &memory, int64_t start, const TileShape &shape,
                 const TileOperand &operand, MatrixType type,
-                const MatrixUnits &units, int64_t slices)
+                const MatrixUnits &units)
       : builder(memory.builder), shape(shape), operand(operand), type(type),
         isAlongDepth(operand.layout == OperandLayout::AlongDepth),
         vector(kernel::kVectorBytes /
-               (units.narrows ? 4 : units.getOperandBytes())),
-        fetched(slices) {
+               (units.narrows ? 4 : units.getOperandBytes())) {
     for (int64_t part = 0; part < units.parts; ++part)
       parts.emplace_back(
           memory,
@@ -50,24 +48,17 @@ public:
   }
 
   void fetch(IndexExpr step) {
-    // The order of a sum is free, so each slice takes a share of every vector.
-    int64_t share = vector / std::ssize(fetched);
-    for (int64_t slice = 0; slice < std::ssize(fetched); ++slice) {
-      auto read = [&](IndexExpr outer, IndexExpr inner) {
-        IndexExpr depth = isAlongDepth ? inner : outer;
-        return operand.read(isAlongDepth ? outer : inner, step,
-                            floorDiv(depth, share) * vector + slice * share +
-                                mod(depth, share));
-      };
-      fetched[slice] =
-          fetchTile(builder, shape, isAlongDepth ? share : vector, read);
-    }
+    fetched = fetchTile(
+        builder, shape, vector, [&](IndexExpr outer, IndexExpr inner) {
+          return isAlongDepth ? operand.read(outer, step, inner)
+                              : operand.read(inner, step, outer);
+        });
   }
 
-  void commit(int64_t slice) {
-    parts.front().commit(fetched[slice]);
+  void commit() {
+    parts.front().commit(fetched);
     if (parts.size() > 1)
-      parts.back().commit(getTrailingParts(builder, fetched[slice]));
+      parts.back().commit(getTrailingParts(builder, fetched));
   }
 
   /// The matrices for `count` lines from `first` on.
@@ -93,7 +84,7 @@ private:
   /// The elements in the widest load.
   int64_t vector;
   SmallVector<MatrixTile, 2> parts;
-  SmallVector<TilePieces, 2> fetched;
+  TilePieces fetched;
 };
 
 class MainLoop {
@@ -107,10 +98,9 @@ public:
         leftShape(MatrixOperand::getShape(rhs, tile.columns, tile, units)),
         rightShape(MatrixOperand::getShape(lhs, tile.rows, tile, units)),
         memory(builder, countWords(), getWidth()),
-        left(memory, 0, leftShape, rhs, getType(MatrixType::Left), units,
-             tile.slices),
+        left(memory, 0, leftShape, rhs, getType(MatrixType::Left), units),
         right(memory, units.parts * leftShape.getWords(), rightShape, lhs,
-              getType(MatrixType::Right), units, tile.slices),
+              getType(MatrixType::Right), units),
         subgroup(floorDiv(builder.getThreadId(), units.subgroupSize)),
         firstRow(mod(subgroup, tile.rows / tile.blockRows) * tile.blockRows),
         firstColumn(floorDiv(subgroup, tile.rows / tile.blockRows) *
@@ -126,16 +116,18 @@ public:
                  zeros(MatrixType::Right, along * units.parts)};
 
     fetch(steps.context().constant(0));
-    commit(0);
-    advance(1);
+    commit();
     setState(builder.rolledLoop(steps - 1, getState(),
                                 [&](IndexExpr step, const Scalars &state) {
                                   setState(state);
                                   fetch(step + 1);
-                                  advance(0);
+                                  multiplyTiles();
+                                  commit();
+                                  if (tile.pipeline == 2)
+                                    multiply(waiting, 0, down / 2);
                                   return getState();
                                 }));
-    multiplySlice();
+    multiplyTiles();
     if (tile.pipeline)
       multiply(waiting, 0, down);
   }
@@ -181,9 +173,9 @@ private:
   /// The least of what a thread stores at once, and of a matrix's lines.
   int64_t getWidth() const {
     auto [rows, columns, depth] = units.shape;
-    return std::min((units.narrows ? 2 : 4) / tile.slices,
-                    std::min({rows, columns, depth}) * units.getOperandBytes() /
-                        4);
+    return std::min<int64_t>(units.narrows ? 2 : 4,
+                             std::min({rows, columns, depth}) *
+                                 units.getOperandBytes() / 4);
   }
 
   Scalars getState() const {
@@ -204,18 +196,9 @@ private:
     right.fetch(step);
   }
 
-  void commit(int64_t slice) {
-    left.commit(slice);
-    right.commit(slice);
-  }
-
-  void advance(int64_t firstSlice) {
-    for (int64_t slice = firstSlice; slice < tile.slices; ++slice) {
-      multiplySlice();
-      commit(slice);
-      if (tile.pipeline == 2)
-        multiply(waiting, 0, down / 2);
-    }
+  void commit() {
+    left.commit();
+    right.commit();
   }
 
   Fragments load(int64_t depth) const {
@@ -235,13 +218,12 @@ private:
               operands.right[j * units.parts + b], sums[i * along + j]);
   }
 
-  /// Has barriers after the writes of the slice, and before those of the next.
-  void multiplySlice() {
+  /// Has barriers after the writes of the tiles, and before those of the next.
+  void multiplyTiles() {
     if (tile.pipeline == 1)
       multiply(waiting, 0, down / 2);
     builder.barrier();
-    for (int64_t depth = 0; depth < tile.depth / tile.slices;
-         depth += units.shape.depth) {
+    for (int64_t depth = 0; depth < tile.depth; depth += units.shape.depth) {
       Fragments next = load(depth);
       if (tile.pipeline)
         multiply(std::exchange(waiting, next), depth == 0 ? down / 2 : 0, down);

@@ -52,6 +52,7 @@ TiledProduct::TiledProduct(Operation *op, std::unique_ptr<Product> described,
                                  room > 0 && results.max() <= 1 << 24 &&
                                      !element.isInteger(1),
                                  target, parameters);
+  maxBand = parameters.choose("band", 8, 1, 64);
   // No part is left without a step.
   if (size.depth.isStatic() && tile.depth > 0) {
     int64_t steps =
@@ -154,7 +155,7 @@ FailureOr<Scalars> TiledProduct::emitTiles(const LaunchSite &site,
   // Workgroups that run together cover a band of columns, and share cache
   // lines.
   Extent columnTiles = ceilDiv(size.columns, tile.columns);
-  int64_t band = 8;
+  int64_t band = maxBand;
   while (!columnTiles.isMultipleOf(band))
     --band;
   int64_t related = product->relatedBatches;

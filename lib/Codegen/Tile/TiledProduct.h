@@ -53,6 +53,8 @@ private:
   /// For the row's and the column's factor; null if it is not packed.
   std::array<mlir::RankedTensorType, 2> packedTypes;
   ContractionTile tile{};
+  /// The most tiles along the columns that run side by side.
+  int64_t maxBand = 1;
 };
 
 /// The matrix units that could run the product `op`, which is in a fusion.

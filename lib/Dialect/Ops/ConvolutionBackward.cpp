@@ -141,6 +141,15 @@ static Tensor correlate(const Tensor &x, const Tensor &gradient,
   if (!isStatic(gradient.shape().drop_front(2)))
     return multiplyByWindows(x, gradient, conv);
   Window window = conv.window;
+  // Padding that no window reaches would only give more taps to cut off.
+  for (auto [axis, end] : llvm::enumerate(window.paddingEnd)) {
+    auto at = static_cast<int64_t>(axis) + 2;
+    Extent needed = (gradient.size(at) - 1) * window.stride[axis] +
+                    window.dilation[axis] * (window.kernel[axis] - 1) + 1 -
+                    window.padding[axis] - x.size(at);
+    if (needed.isStatic())
+      end = std::min(end, std::max<int64_t>(needed.getStatic(), 0));
+  }
   std::swap(window.stride, window.dilation);
   // [N, G * C, ...] becomes [C, G * N, ...].
   Tensor images =

@@ -4,6 +4,7 @@ import math
 
 import torch
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from differential import Args, case, scaled
 from differential.compare import magnitude
@@ -16,6 +17,16 @@ def rounding_of_scores(query, key, value, *_, **__):
     if min(query.numel(), key.numel(), value.numel()) == 0:
         return 0
     return magnitude(value).max() * (1 + query.abs().max() * key.abs().max())
+
+
+def get_largest(*tensors):
+    return max((magnitude(x).max() for x in tensors if x.numel()), default=0)
+
+
+# Weights that add up to 1 are rounded before they meet the values.
+FORWARD = scaled(
+    8, rounding_of_scores, lambda _, __, value, *a, **k: get_largest(value)
+)
 
 
 def draw_operands(draw, grouped=False):
@@ -46,7 +57,7 @@ def draw_mask(draw, scores, dtype):
     return keep if draw.chance(0.5) else draw.plain(shape, dtype).where(keep, -math.inf)
 
 
-@case(NAME, tolerance=scaled(8, rounding_of_scores), calls=2)
+@case(NAME, tolerance=FORWARD, calls=2)
 def as_in_pytorch(draw):
     grouped = draw.chance(0.3)
     operands, scores = draw_operands(draw, grouped)
@@ -79,7 +90,7 @@ def extended_attention(
     return functional.scaled_dot_product_attention(0 * query, key, value, scores)
 
 
-@case(NAME, oracle=extended_attention, tolerance=scaled(8, rounding_of_scores))
+@case(NAME, oracle=extended_attention, tolerance=FORWARD)
 def beyond_pytorch(draw):
     operands, scores = draw_operands(draw)
     dtype = operands[0].dtype
@@ -91,3 +102,46 @@ def beyond_pytorch(draw):
         causal_variant=draw.pick(["upper_left", "lower_right", "lower_right"]),
         **draw.some(softcap=draw.real(0.5, 5)),
     )
+
+
+def attention_backward(gradient, query, key, value, output, mask, bias, **clauses):
+    group = query.shape[-3] // key.shape[-3] if clauses.pop("enable_gqa") else 1
+
+    def forward(query, key, value):
+        key, value = (x.repeat_interleave(group, -3) for x in (key, value))
+        with sdpa_kernel(SDPBackend.MATH):
+            return extended_attention(query, key, value, mask, bias, **clauses)
+
+    y, pull = torch.func.vjp(forward, query, key, value)
+    return pull(gradient) if output is not None else y
+
+
+def size_of_gradients(gradient, query, key, value, *_, **__):
+    return get_largest(gradient) * (1 + get_largest(value) * get_largest(query, key))
+
+
+def rounding_of_gradients(gradient, query, key, *others, **_):
+    size = size_of_gradients(gradient, query, key, *others)
+    return size * (1 + get_largest(query) * get_largest(key))
+
+
+@case(
+    f"{NAME}_backward",
+    oracle=attention_backward,
+    tolerance=scaled(8, rounding_of_gradients, size_of_gradients),
+)
+def backward(draw):
+    (query, key, value), scores = draw_operands(draw, grouped=True)
+    masks = draw.mask(draw.broadcastable(scores)), draw.plain(scores[-1:], query.dtype)
+    clauses = {
+        "is_causal": draw.chance(0.5),
+        "causal_variant": draw.pick(["upper_left", "lower_right"]),
+        "enable_gqa": True,
+        **draw.some(softcap=draw.real(0.5, 5)),
+    }
+    exact = (x.double() for x in (query, key, value))
+    output = attention_backward(
+        None, *exact, None, masks[0], masks[1].double(), **clauses
+    )
+    gradient = draw.plain(output.shape, query.dtype)
+    return Args(gradient, query, key, value, output.to(query.dtype), *masks, **clauses)

@@ -78,6 +78,10 @@ def check(case, args, leg):
             dtypes = [args.dtypes[index]] if args.dtypes else dtypes
             assert got.dtype in dtypes, f"the type is {got.dtype}, expected {dtypes[0]}"
             allowed = get_allowed_error(tolerance, wanted, got.dtype, terms[index])
+            if tolerance.rounded and leg == "native" and got.element_size() == 2:
+                allowed += (
+                    torch.finfo(got.dtype).eps / 2 * given.call(tolerance.rounded)
+                )
             assert_close(got, wanted, allowed, tolerance.zero_signs)
             if leg != "reference":
                 against = "the reference"

@@ -19,6 +19,9 @@ class Tolerance:
     # error scales with beside its own size.
     terms: Callable | None = None
     zero_signs: bool = False
+    # For an op whose matrix units round an intermediate to its 16-bit type: gives,
+    # from the oracle's arguments, the size that this rounding is relative to.
+    rounded: Callable | None = None
 
 
 # Equal values, where NaN equals NaN; and the same with the signs of zeros.
@@ -39,7 +42,7 @@ def summed(units=8):
     return Tolerance(units, lambda oracle, args, _: args.map(magnitude).call(oracle))
 
 
-def scaled(units, terms=None):
+def scaled(units, terms=None, rounded=None):
     """Allows an error relative to each element plus `terms`.
 
     `terms` is a number, or a function of the oracle's arguments that gives one
@@ -51,7 +54,7 @@ def scaled(units, terms=None):
             return [magnitude(r).max() if r.numel() else 0 for r in results]
         return args.call(terms) if callable(terms) else terms
 
-    return Tolerance(units, measure)
+    return Tolerance(units, measure, rounded=rounded)
 
 
 def magnitude(tensor):

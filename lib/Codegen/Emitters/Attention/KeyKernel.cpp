@@ -53,7 +53,6 @@ public:
     };
     keys = keep(attention.key, tiling.keptKeys, locate);
     values = keep(attention.value, tiling.keptKeys, locate);
-    places = loadPlaces();
 
     // Earlier queries see none of these keys.
     Extent allSteps = max(ceilDiv(attention.queries, length), 1);
@@ -61,7 +60,15 @@ public:
     if (attention.isCausal)
       first = min(floorDiv(max(firstKey - attention.ahead, 0), length),
                   allSteps - 1);
-    IndexExpr count = (allSteps - first) * attention.group;
+    // Later ones see them all. Keys past the end are never stored.
+    IndexExpr clear = attention.isPlain() ? first : e.constant(allSteps);
+    if (attention.isPlain() && attention.isCausal)
+      clear = min(
+          ceilDiv(max(firstKey + (tiling.keptKeys - 1) - attention.ahead, 0),
+                  length),
+          allSteps);
+    IndexExpr masked = max(clear - first, 0) * attention.group,
+              count = (allSteps - first) * attention.group;
     auto locateStep = [&](IndexExpr turn) {
       return std::pair(
           keyItem * attention.group + mod(turn, attention.group),
@@ -71,23 +78,29 @@ public:
     fetchStep(locateStep(e.constant(0)));
     commitStep();
     int64_t keyCount = keyWidth / side;
-    Scalars sums = builder.rolledLoop(
-        count, Scalars(keyCount + valueWidth / side, fill(0)),
-        [&](IndexExpr turn, const Scalars &state) {
-          fetchStep(locateStep(turn + 1));
-          Scalars ofKeys(ArrayRef(state).take_front(keyCount)),
-              ofValues(ArrayRef(state).drop_front(keyCount));
-          for (int64_t pair = 0; pair < length / side / 2; ++pair) {
-            SmallVector<Scalars, 2> weights =
-                unpack(weigh(locateStep(turn), pair));
-            addWeighted(weights[0], gradients.plain, pair, &ofValues);
-            addWeighted(weights[1], queries.plain, pair, &ofKeys);
-          }
-          builder.barrier();
-          commitStep();
-          ofKeys.append(ofValues);
-          return ofKeys;
-        });
+    Scalars sums(keyCount + valueWidth / side, fill(0));
+    auto runTurns = [&](IndexExpr from, IndexExpr to, bool isMasked) {
+      sums = builder.rolledLoop(
+          to - from, sums, [&](IndexExpr counter, const Scalars &state) {
+            IndexExpr turn = from + counter;
+            fetchStep(locateStep(turn + 1));
+            Scalars ofKeys(ArrayRef(state).take_front(keyCount)),
+                ofValues(ArrayRef(state).drop_front(keyCount));
+            for (int64_t pair = 0; pair < length / side / 2; ++pair) {
+              SmallVector<Scalars, 2> weights =
+                  unpack(weigh(locateStep(turn), pair, isMasked));
+              addWeighted(weights[0], gradients.plain, pair, &ofValues);
+              addWeighted(weights[1], queries.plain, pair, &ofKeys);
+            }
+            builder.barrier();
+            commitStep();
+            ofKeys.append(ofValues);
+            return ofKeys;
+          });
+    };
+    runTurns(e.constant(0), masked, /*isMasked=*/true);
+    if (attention.isPlain())
+      runTurns(masked, count, /*isMasked=*/false);
 
     Scalars ofKeys = builder.forEachSlot(
         sums.front(), Scalars(ArrayRef(sums).take_front(keyCount)),
@@ -170,7 +183,7 @@ private:
   }
 
   /// The packed weights of a pair of matrices, and their scores' gradients.
-  Scalars weigh(const Step &step, int64_t pair) {
+  Scalars weigh(const Step &step, int64_t pair, bool isMasked) {
     std::array<Value, 2> scores, changes, levels, logarithms;
     for (int64_t half = 0; half < 2; ++half) {
       int64_t number = 2 * pair + half;
@@ -182,18 +195,22 @@ private:
       if (!attention.isPlain())
         logarithms[half] = spread(Logarithm, number);
     }
+    Value places = isMasked ? loadPlaces() : Value();
     return builder.forEachSlot(
-        places, {places, places}, [&](Value slot, Scalars &words) {
-          Index place = getPlace(places, slot);
+        scores[0], {scores[0], scores[1]}, [&](Value slot, Scalars &words) {
+          Index place = isMasked ? getPlace(places, slot) : Index();
           std::array<Value, 2> weights, slopes;
           for (int64_t half = 0; half < 2; ++half) {
             auto at = [&](Value matrix) {
               return builder.getElement(matrix, slot);
             };
-            auto [score, slope] = attention.getScore(
-                e, at(scores[half]), step.first,
-                step.second + getStreamed(2 * pair + half, place[1]),
-                firstKey + subgroup * side + place[0]);
+            auto [score, slope] =
+                isMasked
+                    ? attention.getScore(
+                          e, words[half], step.first,
+                          step.second + getStreamed(2 * pair + half, place[1]),
+                          firstKey + subgroup * side + place[0])
+                    : Attention::Score{words[half]};
             Value exponent =
                 attention.getExponent(builder, score, at(levels[half]));
             if (logarithms[half])
@@ -223,7 +240,7 @@ private:
   const AttentionTiling &tiling;
   /// The queries of a step, and the words that the streams take.
   int64_t length, used = 0;
-  Value statistics, places;
+  Value statistics;
   Stream queries, gradients;
   IndexExpr keyItem, firstKey;
   SmallVector<Scalars, 2> keys, values;

@@ -25,10 +25,12 @@ struct Strip {
   IndexExpr firstRow;
   /// Backward: each row's product of the result and its gradient, negated.
   Value rowShift, shift;
+  /// Those of the step at hand.
+  Scalars scores, slopes;
 
-  // These change from step to step.
+  // These go from step to step.
 
-  Scalars scores, slopes, sums;
+  Scalars sums;
   /// `level` repeats `rowLevel` along the rows. `total` adds up to the weights.
   Value level, rowLevel, total;
 };
@@ -61,33 +63,44 @@ public:
   FailureOr<Scalars> emit() {
     noteFlops();
     start();
-    IndexExpr seen = e.constant(attention.keys);
-    if (attention.isCausal && tiling.fold == 1)
-      seen = min(seen, max(firstRow + tiling.queries + attention.ahead, 0));
+    // Keys before `clear` are visible to all of the block, and those from
+    // `seen` on to none.
+    IndexExpr seen = e.constant(attention.keys), clear = seen;
+    if (attention.isCausal) {
+      IndexExpr query = tiling.fold == 1 ? firstRow : e.constant(0);
+      clear = min(clear, max(query + attention.ahead + 1, 0));
+      if (tiling.fold == 1)
+        seen = min(seen, max(firstRow + tiling.queries + attention.ahead, 0));
+    }
     Extent allSteps = max(ceilDiv(attention.keys, tiling.keys), 1),
            share = ceilDiv(allSteps, tiling.split);
     IndexExpr first = part * share,
-              steps = min(ceilDiv(seen, tiling.keys) - first, share);
+              end = min(ceilDiv(seen, tiling.keys), first + share),
+              middle = max(min(floorDiv(clear, tiling.keys), end), first);
+    if (!attention.isPlain())
+      middle = first;
 
-    // A step that is past the end sees no key, so there can always be one.
     fetchStep(first);
     commitStep();
-    scoreStep(first);
-    setState(builder.rolledLoop(steps - 1, getState(),
-                                [&](IndexExpr counter, const Scalars &state) {
-                                  setState(state);
-                                  IndexExpr step = first + counter + 1;
-                                  if (tiling.split == 1)
-                                    step = min(step, allSteps - 1);
-                                  fetchStep(step);
-                                  addStep();
-                                  builder.barrier();
-                                  commitStep();
-                                  scoreStep(step);
-                                  return getState();
-                                }));
-    addStep();
-    builder.barrier();
+    auto runSteps = [&](IndexExpr from, IndexExpr to, bool isMasked) {
+      setState(builder.rolledLoop(
+          to - from, getState(), [&](IndexExpr counter, const Scalars &state) {
+            setState(state);
+            IndexExpr step = min(from + counter, allSteps - 1);
+            scoreStep(step, isMasked);
+            // After the branch, so that a driver cannot sink the loads past the
+            // work.
+            fetchStep(min(step + 1, allSteps - 1));
+            addStep();
+            builder.barrier();
+            commitStep();
+            return getState();
+          }));
+    };
+    runSteps(first, middle, /*isMasked=*/false);
+    if (!attention.isPlain() || attention.isCausal ||
+        !attention.keys.isMultipleOf(tiling.keys))
+      runSteps(middle, end, /*isMasked=*/true);
     finish();
     return launch.finish();
   }
@@ -168,8 +181,7 @@ private:
   SmallVector<Value *> getChanging() {
     SmallVector<Value *> all;
     for (Strip &strip : strips) {
-      for (Scalars *list : {&strip.scores, &strip.slopes, &strip.sums})
-        llvm::append_range(all, llvm::make_pointer_range(*list));
+      llvm::append_range(all, llvm::make_pointer_range(strip.sums));
       all.append({&strip.level, &strip.rowLevel, &strip.total});
     }
     return all;
@@ -267,7 +279,7 @@ private:
         });
   }
 
-  void scoreStep(IndexExpr step) {
+  void scoreStep(IndexExpr step, bool isMasked) {
     for (Strip &strip : strips)
       strip.scores.assign(tiling.keys / side, fill(0));
     for (int64_t i = 0; i < tiling.keys / side; ++i)
@@ -277,7 +289,7 @@ private:
                       }));
     Value highest = builder.real(-FLT_MAX);
     for (Strip &strip : strips) {
-      if (!attention.isPlain())
+      if (isMasked)
         applyMasks(strip, step);
       highest =
           builder
@@ -297,22 +309,13 @@ private:
     Value isCalm =
         builder.apply(ScalarOp::LessEqualF, highest,
                       builder.real(attention.isBackward() ? 0.0F : 8.0F));
-    Guard hidesNothing;
-    if (attention.isPlain())
-      hidesNothing = attention.isVisible(
-          tiling.fold == 1 ? strips.front().firstRow : e.constant(0),
-          step * tiling.keys + (tiling.keys - 1));
-    isCalm = builder.select(hidesNothing, isCalm, builder.boolean(false));
     Scalars before = getState();
     setState(builder.branch(
         builder.holdsInSubgroup(
             builder.apply(ScalarOp::Xor, isCalm, builder.boolean(true))),
         [&] {
-          for (Strip &strip : strips) {
-            if (!hidesNothing.isAlways())
-              applyMasks(strip, step);
+          for (Strip &strip : strips)
             raiseLevels(strip, margin);
-          }
           return getState();
         },
         [&] { return before; }));

@@ -137,8 +137,11 @@ std::unique_ptr<Emitter> tuff::createAttentionEmitter(kernel::FusionOp fusion,
       "subgroup", side, side, std::min(2 * side, tiling.queries));
   int64_t width =
       a.getTileShape(a.key, 1).inner + a.getTileShape(a.value, 1).inner;
-  bool isLight = !a.isBackward() && a.isPlain() && width <= 8 * side &&
-                 tiling.queries >= 4 * side && tiling.subgroupQueries == side;
+  // Longer steps pay if registers and workgroup memory have room. On a CPU they
+  // would only take longer to compile.
+  bool isLight = a.isPlain() && width <= (a.isBackward() ? 8 : 16) * side &&
+                 tiling.queries >= 4 * side && tiling.subgroupQueries == side &&
+                 target.maxWorkgroupMemory >= 48 << 10;
   tiling.keys = parameters.choosePowerOfTwo(
       "keys", isLight ? 4 * side : 2 * side, 2 * side, 8 * side);
   parameters.suggest({{"queries", {8 * side}}, {"subgroup", {2 * side}}});
@@ -147,9 +150,9 @@ std::unique_ptr<Emitter> tuff::createAttentionEmitter(kernel::FusionOp fusion,
   if (a.isBackward()) {
     tiling.keptKeys = parameters.choosePowerOfTwo("kept_keys", 4 * side,
                                                   2 * side, most * side);
-    tiling.streamedQueries =
-        parameters.choosePowerOfTwo("streamed_queries", 2 * side, 2 * side,
-                                    std::min(4 * side, tiling.keptKeys));
+    tiling.streamedQueries = parameters.choosePowerOfTwo(
+        "streamed_queries", isLight ? 4 * side : 2 * side, 2 * side,
+        std::min(4 * side, tiling.keptKeys));
   } else {
     int64_t blocks = std::max<int64_t>(
         (floorDiv(a.items, tiling.fold) * ceilDiv(rows, tiling.queries))

@@ -1,0 +1,125 @@
+"""Runs rows on IREE's Vulkan back end, as a second peer.
+
+As a command, it compiles the rows into a folder, which needs the package
+iree-base-compiler and no GPU. `run.py --iree=FOLDER` then needs only
+iree-base-runtime. Rows come through IREE's PyTorch importer, channels first.
+"""
+
+import argparse
+import importlib
+import re
+import statistics
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch.fx.experimental.proxy_tensor import make_fx
+
+from harness import describe_failure
+from rows import Row
+from torch_side import compute_expected
+from tuff_side import compare
+from workloads import Workloads
+
+# A second module runs each dispatch so many times. The difference between the two
+# leaves out the cost of a call.
+_REPEATS = 9
+_SUITES = ("contraction", "conv_transpose")
+
+
+def _get_path(folder: Path, row: Row, repeats: int) -> Path:
+    return folder / f"{row.name}.{repeats}.vmfb"
+
+
+def _import_row(row: Row) -> str:
+    importer = importlib.import_module("iree.compiler.extras.fx_importer").FxImporter()
+    stored = [torch.empty(operand.shape, dtype=operand.dtype) for operand in row.inputs]
+    inputs = [torch.empty(x.shape, dtype=x.dtype) for x in row.to_peer(stored)]
+
+    def forward(*tensors: torch.Tensor) -> Any:
+        return [row.peer(*tensors)]
+
+    graph = make_fx(forward, tracing_mode="fake", pre_dispatch=True)(*inputs)
+    importer.import_stateless_graph(graph.graph, func_name="main")
+    return str(importer.module)
+
+
+def compile_row(row: Row, folder: Path, target: str) -> None:
+    compiler = importlib.import_module("iree.compiler")
+    source = _import_row(row)
+    for repeats in (1, _REPEATS):
+        flags = [
+            "--iree-hal-target-device=vulkan",
+            f"--iree-vulkan-target={target}",
+            "--iree-opt-level=O3",
+            f"--iree-hal-benchmark-dispatch-repeat-count={repeats}",
+        ]
+        module = compiler.compile_str(source, input_type="torch", extra_args=flags)
+        _get_path(folder, row, repeats).write_bytes(module)
+
+
+class Iree:
+    def __init__(self, folder: Path):
+        self._folder = folder
+        self._runtime: Any = importlib.import_module("iree.runtime")
+        self._config = self._runtime.Config("vulkan")
+
+    def can_run(self, row: Row) -> bool:
+        return _get_path(self._folder, row, _REPEATS).is_file()
+
+    def time(self, row: Row, inputs: Sequence[torch.Tensor]) -> float:
+        """Returns the seconds of one call, once its result is found right."""
+        arguments = [
+            self._runtime.asdevicearray(
+                self._config.device, x.contiguous().cpu().numpy()
+            )
+            for x in row.to_peer(inputs)
+        ]
+        medians = []
+        for repeats in (1, _REPEATS):
+            file = _get_path(self._folder, row, repeats).read_bytes()
+            module = self._runtime.VmModule.copy_buffer(self._config.vm_instance, file)
+            function = self._runtime.load_vm_module(module, self._config).main
+            result = function(*arguments)
+            if repeats == 1:
+                actual = row.to_stored(torch.tensor(result.to_host()))
+                expected = compute_expected(row, inputs)[0]
+                # Only to rule out wrong results: IREE may keep its sums in f16.
+                compare(0, actual, expected, 0.05 * float(expected.abs().max()))
+            times: list[float] = []
+            while len(times) < 7 and sum(times) < 0.3:
+                start = time.perf_counter()
+                function(*arguments)
+                times.append(time.perf_counter() - start)
+            medians.append(statistics.median(times))
+        return (medians[1] - medians[0]) / (_REPEATS - 1)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", metavar="FOLDER", type=Path)
+    parser.add_argument("--target", default="ampere", help="IREE's name for the GPU")
+    parser.add_argument("--rows", metavar="PATTERN", default="")
+    parser.add_argument("--smoke", action="store_true", help="use tiny shapes")
+    arguments = parser.parse_args()
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    tables = (t for t in Workloads(arguments.smoke).tables if t.suite in _SUITES)
+    for row in (row for table in tables for row in table.rows):
+        is_plain = row.precision == "highest" and not row.prepare and not row.extra
+        if is_plain and len(row.outputs) == 1 and re.search(arguments.rows, row.name):
+            try:
+                compile_row(row, arguments.folder, arguments.target)
+                print(f"{row.name}: compiled", flush=True)
+            except Exception as error:
+                cause = re.search("error: .*", str(error))
+                print(
+                    f"{row.name}: {cause[0] if cause else describe_failure(error)}"[
+                        :200
+                    ]
+                )
+
+
+if __name__ == "__main__":
+    main()
