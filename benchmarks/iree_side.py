@@ -69,6 +69,22 @@ class Iree:
     def can_run(self, row: Row) -> bool:
         return _get_path(self._folder, row, _REPEATS).is_file()
 
+    def _download(self, array: Any) -> torch.Tensor:
+        """The array's own `to_host` imports memory that is not aligned for Vulkan."""
+        runtime, device = self._runtime, self._config.device
+        source = array._buffer_view.get_buffer()
+        kind, use = runtime.MemoryType, runtime.BufferUsage
+        staging = device.allocator.allocate_buffer(
+            memory_type=int(kind.HOST_LOCAL | kind.DEVICE_VISIBLE),
+            allowed_usage=int(use.TRANSFER_TARGET | use.MAPPING_SCOPED),
+            allocation_size=source.byte_length(),
+        )
+        semaphore = device.create_semaphore(0)
+        start, end = (runtime.HalFence.create_at(semaphore, n) for n in (0, 1))
+        device.queue_copy(source, staging, wait_semaphores=start, signal_semaphores=end)
+        end.wait()
+        return torch.tensor(staging.map().asarray(array.shape, array.dtype))
+
     def time(self, row: Row, inputs: Sequence[torch.Tensor]) -> float:
         """Returns the seconds of one call, once its result is found right."""
         arguments = [
@@ -84,7 +100,7 @@ class Iree:
             function = self._runtime.load_vm_module(module, self._config).main
             result = function(*arguments)
             if repeats == 1:
-                actual = row.to_stored(torch.tensor(result.to_host()))
+                actual = row.to_stored(self._download(result))
                 expected = compute_expected(row, inputs)[0]
                 # Only to rule out wrong results: IREE may keep its sums in f16.
                 compare(0, actual, expected, 0.05 * float(expected.abs().max()))

@@ -36,7 +36,7 @@ def check(formula, tensors, op=None, schedule="", **settings):
 TILES = [
     "",
     "tile = [{4}, {2}, {4}], subgroup = [{2}, {2}], pipeline = 1",
-    "tile = [{2}, {4}, {2}], subgroup = [{2}, {2}], pipeline = 2, split = 3",
+    "tile = [{3}, {5}, {2}], subgroup = [{3}, {1}], pipeline = 2, split = 3",
     "tile = [{2}, {1}, {1}], subgroup = [{1}, {1}], pipeline = 1, pack = [1, 1]",
 ]
 

@@ -10,6 +10,7 @@ SCHEDULES = [
     "tiled",
     "tiled, tile = [64, 32, 8], thread = [8, 4], buffers = 2",
     "tiled, tile = [16, 16, 2], thread = [4, 4]",
+    "tiled, split = 2",
     "loop",
     "row",
     "column, split = 3",
@@ -61,3 +62,13 @@ def test_convolution(schedule):
     expected = torch.conv2d(torch.tensor(x), torch.tensor(w), **settings).numpy()
     clauses = " ".join(f"{name} = {value}" for name, value in settings.items())
     check("conv2d", clauses, schedule, (x, w), expected)
+
+
+def test_operands_that_are_turned_first():
+    a, b = draw(((2, 37, 19), (70, 19)), np.float32)
+    check("linear", "", "tiled, turn = [1, 1], pack = [1, 1]", (a, b), a @ b.T)
+
+
+def test_a_thread_takes_several_rows_of_a_matrix():
+    a, b = draw(((3, 96), (20, 96)), np.float32)
+    check("linear", "", "row, rows = 4, vector = 32", (a, b), a @ b.T)

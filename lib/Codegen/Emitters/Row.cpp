@@ -67,7 +67,7 @@ std::unique_ptr<Emitter> tuff::createRowEmitter(kernel::FusionOp fusion,
   if (std::unique_ptr<Product> product = Product::get(anchor)) {
     vector = std::gcd(product->depthExtents.back().getKnownDivisor(),
                       isa<MatmulOp>(anchor) ? getOperandWidth(fusion, anchor)
-                                            : size->maxVector);
+                                            : 2 * size->maxVector);
     layout.rows =
         parameters.choose("rows", chooseRows(anchor, *size, target), 1, 64);
     if (!parameters.require(size->results.isMultipleOf(layout.rows),

@@ -127,16 +127,29 @@ private:
 // Workgroups of 128 threads beat larger ones: these kernels take over 128
 // registers, so a multiprocessor holds two or three, but only one of 256.
 static constexpr Candidate kFmaTiles[] = {
-    {128, 128, 16, 8, 1.12}, {64, 128, 8, 8, 1.0},  {128, 64, 8, 8, 1.0},
+    {128, 128, 16, 8, 1.03}, {64, 128, 8, 8, 1.0},  {128, 64, 8, 8, 1.0},
     {64, 64, 8, 8, 0.97},    {128, 32, 8, 4, 0.75}, {32, 128, 4, 8, 0.74},
     {16, 128, 4, 4, 0.44},   {128, 16, 4, 4, 0.45}, {32, 32, 4, 4, 0.45}};
 
 /// For matrices of 16 x 16, and scaled for others.
 static constexpr Candidate kMatrixTiles[] = {
-    {128, 128, 64, 64, 1.0}, {256, 128, 64, 64, 0.95}, {256, 64, 64, 64, 0.8},
-    {64, 256, 64, 64, 0.8},  {128, 64, 64, 32, 0.72},  {64, 128, 32, 64, 0.72},
-    {64, 64, 32, 32, 0.55},  {128, 32, 32, 32, 0.42},  {32, 128, 32, 32, 0.42},
-    {128, 16, 32, 16, 0.25}, {16, 128, 16, 32, 0.25},  {32, 32, 16, 16, 0.25}};
+    {128, 128, 64, 64, 1.0},
+    {256, 128, 64, 64, 0.95},
+    {256, 64, 64, 64, 0.8},
+    {64, 256, 64, 64, 0.8},
+    {128, 64, 64, 32, 0.72},
+    {64, 128, 32, 64, 0.72},
+    {64, 64, 32, 32, 0.55},
+    {128, 32, 32, 32, 0.42},
+    {32, 128, 32, 32, 0.42},
+    {128, 16, 32, 16, 0.25},
+    {16, 128, 16, 32, 0.25},
+    {32, 32, 16, 16, 0.25},
+    // These waste less of a side that is just over a power of two.
+    {160, 96, 80, 48, 0.9},
+    {96, 160, 48, 80, 0.9},
+    {80, 192, 80, 48, 0.8},
+    {192, 80, 48, 80, 0.8}};
 
 static SmallVector<Candidate>
 getCandidates(Type element, const std::optional<MatrixUnits> &units,
@@ -194,15 +207,13 @@ static int64_t chooseDepth(const Candidate &tile, int64_t terms,
   return depth;
 }
 
-static bool holdsPowersOfTwo(const ContractionTile &tile) {
-  return llvm::all_of(Shape{tile.rows, tile.columns, tile.depth, tile.blockRows,
-                            tile.blockColumns},
-                      [](int64_t value) { return llvm::isPowerOf2_64(value); });
-}
-
 static bool completeFmaTile(ContractionTile &tile, Parameters &parameters) {
-  if (!parameters.require(holdsPowersOfTwo(tile),
-                          "tile and thread to hold powers of two") ||
+  if (!parameters.require(
+          llvm::all_of(
+              Shape{tile.rows, tile.columns, tile.depth, tile.blockRows,
+                    tile.blockColumns},
+              [](int64_t value) { return llvm::isPowerOf2_64(value); }),
+          "tile and thread to hold powers of two") ||
       !parameters.require(tile.depth <= 64,
                           "a tile depth of at most 64, but got " +
                               Twine(tile.depth)) ||
@@ -221,13 +232,11 @@ static bool completeMatrixTile(ContractionTile &tile, const MatrixUnits &units,
                                int64_t depth, const TargetInfo &target,
                                Parameters &parameters) {
   auto [rows, columns, unitDepth] = units.shape;
-  if (!parameters.require(holdsPowersOfTwo(tile),
-                          "tile and subgroup to hold powers of two") ||
-      !parameters.require(
-          tile.blockRows >= columns && tile.blockColumns >= rows &&
-              tile.depth >= unitDepth && tile.blockRows <= tile.rows &&
-              tile.blockColumns <= tile.columns,
-          "a tile no smaller than a subgroup's block, which is at least " +
+  if (!parameters.require(
+          tile.blockRows % columns == 0 && tile.blockColumns % rows == 0 &&
+              tile.depth % unitDepth == 0 && tile.rows % tile.blockRows == 0 &&
+              tile.columns % tile.blockColumns == 0,
+          "a tile of whole subgroup blocks, and those of whole matrices of " +
               Twine(columns) + " x " + Twine(rows) + " x " +
               Twine(unitDepth)) ||
       !parameters.require(tile.blockRows * tile.blockColumns <=

@@ -46,8 +46,13 @@ public:
     size_t contiguous = findVectorAxis(op->getOperand(0)).first;
     bool isPlanar = contiguous > channelAxis;
     bool hasDenseRows = isPointwise() && getVolume(plane).isMultipleOf(4);
-    if (parameters.choose(
-            "planar", isPlanar && (!use.hasMatrices || hasDenseRows), 0, 1)) {
+    // Padding three channels to four would cost FMA more than their vectors
+    // gain.
+    bool prefersPlanar =
+        use.hasMatrices
+            ? isPlanar && hasDenseRows
+            : isPlanar || (channels.max() < 4 && contiguous == channelAxis);
+    if (parameters.choose("planar", prefersPlanar, 0, 1)) {
       if (hasDenseRows)
         rowLayout = OperandLayout::Neighbours;
     } else if (isBatched && (isPlanar ? hasLongKernel() : contiguous == 0)) {

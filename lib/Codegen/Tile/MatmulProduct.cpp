@@ -35,13 +35,13 @@ public:
     columnLayout = getLayout(op->getOperand(0), leftDepth, m);
   }
 
-  void arrange(const Use &use, Parameters &) override {
+  void arrange(const Use &use, Parameters &parameters) override {
     isStoredAlongColumns =
         hasM && hasN && use.storedAxis == std::ssize(shape) - 2;
     if (use.storedAxis >= std::ssize(batchShape) && !shape.empty())
       storedRun = shape[use.storedAxis];
     if (!use.hasMatrices)
-      return;
+      return turnOperands(use, parameters);
     auto lay = [&](Factor &factor, OperandLayout &layout, size_t depthAxis,
                    size_t lineAxis) {
       // Padding may not come between the batches of one long product.
@@ -93,6 +93,35 @@ public:
   }
 
 private:
+  /// FMA tiles are some 7% faster for each operand that is contiguous along its
+  /// lines, which in a large product pays for a transposed copy.
+  void turnOperands(const Use &use, Parameters &parameters) {
+    auto isWorthIt = [&](OperandLayout layout, const Extent &own,
+                         const Extent &other) {
+      return use.mayPack && layout == OperandLayout::AlongDepth &&
+             own.isMultipleOf(4) && own.min() >= 256 && other.min() >= 2048 &&
+             size.depth.min() >= 256 &&
+             (own * size.depth * size.batches).max() <= 1 << 25;
+    };
+    Shape turned = parameters.chooseList(
+        "turn",
+        {isWorthIt(rowLayout, size.rows, size.columns),
+         isWorthIt(columnLayout, m, size.rows) && size.columns == m},
+        0, 1);
+    parameters.require(
+        (!turned[0] || (hasN && rowLayout == OperandLayout::AlongDepth)) &&
+            (!turned[1] || (hasM && columnLayout == OperandLayout::AlongDepth)),
+        "to turn only a matrix that is contiguous along the depth");
+    if (turned[0] && hasN) {
+      rowFactor.setVectorAxis(rightDepth + 1, use.width);
+      rowLayout = OperandLayout::Neighbours;
+    }
+    if (turned[1] && hasM) {
+      columnFactor.setVectorAxis(leftDepth - 1, use.width);
+      columnLayout = OperandLayout::Neighbours;
+    }
+  }
+
   static OperandLayout getLayout(Value operand, size_t depthAxis,
                                  const Extent &lines) {
     if (findVectorAxis(operand).first == depthAxis)

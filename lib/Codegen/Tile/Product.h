@@ -27,6 +27,8 @@ public:
   /// What tiles will do with the product.
   struct Use {
     bool hasMatrices;
+    /// Whether there is a binding to spare for a copy of an operand.
+    bool mayPack;
     /// The elements of an operand that are loaded together.
     int64_t width;
     /// The axis of the result that is innermost in memory.

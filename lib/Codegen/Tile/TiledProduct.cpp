@@ -32,7 +32,11 @@ TiledProduct::TiledProduct(Operation *op, std::unique_ptr<Product> described,
        parameters.isPinned("buffers") || parameters.isPinned("lanes"));
   if (!parameters.choose("matrix", !wantsFma, 0, units.has_value()))
     units.reset();
-  product->arrange({units.has_value(),
+  // The epilogue may read an operand too, beside its copy.
+  Operation *fusion = op->getParentOp();
+  int64_t room = target.maxStorageBuffers - fusion->getNumOperands() -
+                 fusion->getNumResults();
+  product->arrange({units.has_value(), room > 0,
                     units ? kernel::kVectorBytes / units->getOperandBytes() : 4,
                     order.empty() ? 0 : order.back()},
                    parameters);
@@ -40,10 +44,6 @@ TiledProduct::TiledProduct(Operation *op, std::unique_ptr<Product> described,
   if (product->isStoredAlongColumns)
     std::swap(size.rows, size.columns);
 
-  // The epilogue may read an operand too, beside its copy.
-  Operation *fusion = op->getParentOp();
-  int64_t room = target.maxStorageBuffers - fusion->getNumOperands() -
-                 fusion->getNumResults();
   choosePacking(units, room, target, parameters);
   Type element =
       scratch ? scratch.getElementType() : getElementType(op->getResult(0));

@@ -133,17 +133,20 @@ std::unique_ptr<Emitter> tuff::createAttentionEmitter(kernel::FusionOp fusion,
   tiling.queries = parameters.choosePowerOfTwo(
       "queries", rows.max() <= 2 * side ? 2 * side : 4 * side, side,
       most * side);
-  tiling.subgroupQueries = parameters.choosePowerOfTwo(
-      "subgroup", side, side, std::min(2 * side, tiling.queries));
+  // Where registers and workgroup memory have room, a subgroup takes twice the
+  // queries, which halves its loads of keys, or else a step twice the keys.
   int64_t width =
       a.getTileShape(a.key, 1).inner + a.getTileShape(a.value, 1).inner;
-  // Longer steps pay if registers and workgroup memory have room. On a CPU they
-  // would only take longer to compile.
-  bool isLight = a.isPlain() && width <= (a.isBackward() ? 8 : 16) * side &&
-                 tiling.queries >= 4 * side && tiling.subgroupQueries == side &&
+  bool hasRoom = a.isPlain() && tiling.queries >= 4 * side &&
                  target.maxWorkgroupMemory >= 48 << 10;
+  bool isNarrow = hasRoom && width <= 8 * side;
+  tiling.subgroupQueries = parameters.choosePowerOfTwo(
+      "subgroup", isNarrow && !a.isBackward() ? 2 * side : side, side,
+      std::min(2 * side, tiling.queries));
+  bool isLong =
+      (a.isBackward() ? isNarrow : hasRoom) && tiling.subgroupQueries == side;
   tiling.keys = parameters.choosePowerOfTwo(
-      "keys", isLight ? 4 * side : 2 * side, 2 * side, 8 * side);
+      "keys", isLong ? 4 * side : 2 * side, 2 * side, 8 * side);
   parameters.suggest({{"queries", {8 * side}}, {"subgroup", {2 * side}}});
   tiling.band = chooseBand(a, tiling.fold, target);
 
@@ -151,7 +154,7 @@ std::unique_ptr<Emitter> tuff::createAttentionEmitter(kernel::FusionOp fusion,
     tiling.keptKeys = parameters.choosePowerOfTwo("kept_keys", 4 * side,
                                                   2 * side, most * side);
     tiling.streamedQueries = parameters.choosePowerOfTwo(
-        "streamed_queries", isLight ? 4 * side : 2 * side, 2 * side,
+        "streamed_queries", isNarrow ? 4 * side : 2 * side, 2 * side,
         std::min(4 * side, tiling.keptKeys));
   } else {
     int64_t blocks = std::max<int64_t>(
