@@ -26,6 +26,10 @@ def test_fused_unfused_and_reference_agree(first):
             pytest.fail(describe(*shrink(program, fault, find_fault)))
 
 
+def test_a_product_with_a_difference_of_zeros_keeps_nan():
+    assert find_fault(generate(8867)) is None
+
+
 @pytest.mark.parametrize("first", range(1000, 1000 + 100 * SCALE, 50))
 def test_simplification_and_layouts_keep_results(first):
     def find(programs):

@@ -63,7 +63,7 @@ func.func @gather(%g: tensor<1x2x4xf32>, %x: tensor<1x2x8xf32>, %i: tensor<1x2x4
 func.func @algorithms(%x: !x, %w: !w) -> (!y, !y, !y) {
   %0 = tuff.conv_transpose1d %x, %w stride = 2 {tuff.schedule = #tuff.schedule<direct>} : (!x, !w) -> !y
   %1 = tuff.conv_transpose1d %x, %w stride = 2 {tuff.schedule = #tuff.schedule<col2im>} : (!x, !w) -> !y
-  %2 = tuff.conv_transpose1d %x, %w stride = 2 {tuff.schedule = #tuff.schedule<phases>} : (!x, !w) -> !y
+  %2 = tuff.conv_transpose1d %x, %w stride = 2 {tuff.schedule = #tuff.schedule<phases, pack = [0, 1]>} : (!x, !w) -> !y
   return %0, %1, %2 : !y, !y, !y
 }
 

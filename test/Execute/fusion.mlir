@@ -7,6 +7,10 @@
 // RUN: tuff-run %s --check --target=native --function=updates
 // RUN: tuff-run %s --check --target=native --function=unit_axes
 // RUN: tuff-run %s --check --target=portable --function=long_lines
+// RUN: tuff-run %s --check --target=portable --function=across_rows
+// RUN: tuff-run %s --check --target=native --function=across_rows
+// RUN: tuff-run %s --check --function=returned
+// RUN: tuff-opt %s --tuff-to-gpu=target=%S/../Inputs/h200.json | FileCheck %s
 
 !x = tensor<3x7x50xf32>
 !long = tensor<3001x12xf32>
@@ -113,4 +117,22 @@ func.func @long_lines(%a: !line, %b: !line, %c: !line) -> (!line, !line) {
   %bca = tuff.maximum %bc, %a : !line
   %sums = tuff.cumsum %bca dim = 0 : (!line) -> !line
   return %sorted, %sums : !line, !line
+}
+
+// The launch along the rows also starts the sums down the columns.
+// CHECK-LABEL: func @across_rows(
+// CHECK-NEXT: :2 = tuff_kernel.dispatch @{{.*}}_row
+// CHECK-NEXT: dispatch @{{.*}}_column
+// CHECK-NEXT: return
+!many = tensor<9001x516xf32>
+func.func @across_rows(%x: !many) -> (!many, tensor<516xf32>) {
+  %mean = tuff.mean %x dim = [1] keepdim = true : (!many) -> tensor<9001x1xf32>
+  %centred = tuff.sub %x, %mean : (!many, tensor<9001x1xf32>) -> !many
+  %square = tuff.mul %centred, %centred : !many
+  %total = tuff.sum %square dim = [0] : (!many) -> tensor<516xf32>
+  return %centred, %total : !many, tensor<516xf32>
+}
+
+func.func @returned(%x: tensor<70001xi8>) -> tensor<70001xi8> {
+  return %x : tensor<70001xi8>
 }

@@ -38,10 +38,9 @@ func.func private @layer_norm(%x: !x, %w: !w, %b: !w) -> !x {
   return %y : !x
 }
 
-// Only the rows' statistics pass from the first kernel to the second.
+// Only partial sums pass from the first kernel to the second.
 // CHECK-LABEL: func @layer_norm_backward(
-// CHECK-NEXT: dispatch @{{.*}}_row{{.*}} -> (tensor<8192x1024xf32>, tensor<8192x1xf32>, tensor<8192x1xf32>)
-// CHECK-NEXT: dispatch @{{.*}}_partial
+// CHECK-NEXT: dispatch @{{.*}}_row{{.*}} -> (tensor<8192x1024xf32>, tensor<540672xf32>, tensor<540672xf32>)
 // CHECK-NEXT: dispatch @{{.*}}_column
 // CHECK-NOT: dispatch
 // CHECK: return
@@ -56,7 +55,7 @@ func.func private @composite(%x: !x, %w: !w, %b: !w) -> !x {
 }
 
 // CHECK-LABEL: func @composite_backward(
-// CHECK-COUNT-3: dispatch
+// CHECK-COUNT-2: dispatch
 // CHECK-NOT: dispatch
 // CHECK: return
 func.func @composite_backward(%x: !x, %w: !w, %b: !w, %dy: !x) -> (!x, !w, !w) {
@@ -72,9 +71,10 @@ func.func private @block(%x: !x, %w: !m, %b: !w) -> !x {
   return %y : !x
 }
 
-// Three products with their epilogues, and the bias's sum in two launches.
+// Three products with their epilogues, and the bias's sum in two launches. One
+// product turns its weight first, and one adds up a split depth.
 // CHECK-LABEL: func @block_backward(
-// CHECK-COUNT-5: dispatch
+// CHECK-COUNT-7: dispatch
 // CHECK-NOT: dispatch
 // CHECK: return
 func.func @block_backward(%x: !x, %w: !m, %b: !w, %dy: !x) -> (!x, !m, !w) {

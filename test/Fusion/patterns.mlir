@@ -109,11 +109,10 @@ func.func @softmax_backward(%dy: !x, %y: !x) -> !x {
   return %dx : !x
 }
 
-// One pass along the rows for the input's gradient, and one down the columns
-// for those of the weight and the bias.
+// One pass along the rows gives the input's gradient, and partial sums for
+// those of the weight and the bias.
 // CHECK-LABEL: func @layer_norm_backward(
-// CHECK-NEXT: dispatch @{{.*}}_row
-// CHECK-NEXT: :2 = tuff_kernel.dispatch @{{.*}}_partial
+// CHECK-NEXT: :3 = tuff_kernel.dispatch @{{.*}}_row
 // CHECK-NEXT: :2 = tuff_kernel.dispatch @{{.*}}_column
 // CHECK-NEXT: return
 func.func @layer_norm_backward(%dy: !x, %x: !x, %w: !w, %mean: !row, %scale: !row) -> (!x, !w, !w) {
@@ -136,8 +135,10 @@ func.func @layer_norm_backward(%dy: !x, %x: !x, %w: !w, %mean: !row, %scale: !ro
 // The gradient before gelu is written by the launch that sums it.
 // CHECK-LABEL: func @bias_gelu_backward(
 // CHECK-NEXT: :2 = tuff_kernel.dispatch @{{.*}}_partial(%arg0, %arg1)
+// CHECK-NEXT: dispatch @matmul_pack(%arg3)
 // CHECK-NEXT: dispatch @{{.*}}_column(%{{[^,]*}})
 // CHECK-COUNT-2: dispatch @matmul_tiled
+// CHECK-NEXT: dispatch @matmul_total
 // CHECK-NEXT: return
 !m = tensor<1024x1024xf32>
 func.func @bias_gelu_backward(%dy: !x, %z: !x, %x: !x, %w: !m) -> (!w, !x, !m) {

@@ -41,7 +41,8 @@ func.func @around_pooling(%x: !image) -> !half {
 }
 
 // CHECK-LABEL: func @around_product(
-// CHECK-NEXT: dispatch @matmul_relu_cast_tiled(%arg{{.}}, %arg{{.}})
+// CHECK-NEXT: %[[TURNED:.*]] = tuff_kernel.dispatch @matmul_relu_cast_pack(%arg1)
+// CHECK-NEXT: dispatch @matmul_relu_cast_tiled(%[[TURNED]], %arg0)
 // CHECK-NEXT: return
 func.func @around_product(%x: !h, %w: !m) -> !h {
   %0 = tuff.cast %x : (!h) -> !x
@@ -194,4 +195,23 @@ func.func @in_a_loop(%x: !x, %w: !m, %b: !w) -> !x {
     scf.yield %2 : !x
   }
   return %y : !x
+}
+
+// Another workgroup of the launch reads %t, so no result may overwrite it.
+// CHECK-LABEL: func @shared_by_a_batch(
+// CHECK: dispatch @{{.*}}_batch
+// CHECK-NOT: in_place
+// CHECK: return
+func.func @shared_by_a_batch(%x: tensor<3xf32>) -> (tensor<3xf32>, tensor<2xf32>) {
+  %t = tuff.cumsum %x dim = 0 : tensor<3xf32>
+  %a = tuff.neg %t : tensor<3xf32>
+  %tail = tuff.narrow %t dim = 0 start = 1 length = 2 : (tensor<3xf32>) -> tensor<2xf32>
+  %b = tuff.abs %tail : tensor<2xf32>
+  return %a, %b : tensor<3xf32>, tensor<2xf32>
+}
+
+// CHECK-LABEL: func @returned(
+// CHECK-NEXT: dispatch @copy_loop(%arg0)
+func.func @returned(%x: !x) -> !x {
+  return %x : !x
 }

@@ -60,11 +60,12 @@ public:
     bool isPlain = relatedBatches * taps == 1;
     bool isPlanar = findVectorAxis(rowFactor.getTensor()).first > channelAxis;
     rowLayout = OperandLayout::AlongDepth;
-    if (isPlanar && isPlain && getVolume(conv.inputExtents).isMultipleOf(4) &&
-        llvm::equal(ArrayRef(rowShape).drop_front(), conv.inputExtents))
-      rowLayout = OperandLayout::Neighbours;
-    else if (isPlanar && !use.hasMatrices)
+    if (isPlanar && !use.hasMatrices)
       rowLayout = OperandLayout::Spread;
+    else if (isPlanar && isPlain &&
+             getVolume(conv.inputExtents).isMultipleOf(4) &&
+             llvm::equal(ArrayRef(rowShape).drop_front(), conv.inputExtents))
+      rowLayout = OperandLayout::Neighbours;
     else
       rowFactor.setVectorAxis(channelAxis, width);
 
@@ -74,8 +75,12 @@ public:
       columnFactor.setVectorAxis(1, 4);
     } else if (!isPlain || isStoredAlongColumns ||
                findVectorAxis(columnFactor.getTensor()).first < 2) {
-      columnLayout = OperandLayout::AlongDepth;
-      columnFactor.setVectorAxis(0, width);
+      // FMA keeps its tiles with the lines innermost.
+      gathersColumns = !use.hasMatrices;
+      if (!gathersColumns) {
+        columnLayout = OperandLayout::AlongDepth;
+        columnFactor.setVectorAxis(0, width);
+      }
     }
 
     int64_t stride = conv.axes.back().stride;

@@ -107,8 +107,11 @@ private:
     double load = real(rounds) * share(resident) + share(turns % resident);
     double rate = units ? 1250 / real(units->parts) : 150;
     // Starting and storing a tile cost as much as some more depth.
-    double depth = real(divideCeilSigned(size.depth.estimate(), split) +
-                        (units ? 96 : 16));
+    int64_t overhead = units ? 96 : 16;
+    if (!units && tile.blockRows * tile.blockColumns > 64)
+      overhead = 64;
+    double depth =
+        real(divideCeilSigned(size.depth.estimate(), split) + overhead);
     double area = real(tile.rows * tile.columns);
     double time = load * area * depth / (rate * tile.speed);
     if (split > 1)

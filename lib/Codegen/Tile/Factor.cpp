@@ -36,9 +36,9 @@ Extents Factor::getPackedShape() const {
           along == groupAxis ? groups : 1, paddedLength};
 }
 
-RankedTensorType Factor::getPackedType(Type element,
-                                       const TargetInfo &target) const {
-  RankedTensorType type = makeTensorType(getPackedShape(), element);
+RankedTensorType tuff::getCopyType(const Extents &shape, Type element,
+                                   const TargetInfo &target) {
+  RankedTensorType type = makeTensorType(shape, element);
   bool fits = !type.hasStaticShape() ||
               (kernel::isAddressable(type) && type.getNumElements() > 0 &&
                kernel::getByteSize(type) <= target.maxStorageBufferRange);

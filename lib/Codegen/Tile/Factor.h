@@ -30,9 +30,8 @@ public:
   Extent setVectorAxis(size_t axis, int64_t width);
   bool canPack() const { return axis.has_value(); }
   bool needsPacking() const { return axis && !isVectorized(*axis); }
-  /// Null if a copy with that element would be too large to bind.
-  mlir::RankedTensorType getPackedType(mlir::Type element,
-                                       const TargetInfo &target) const;
+  /// The axes before the vectors' and after it, the groups, and the vectors'.
+  Extents getPackedShape() const;
   /// Adds the launch, after which read() takes from the copy.
   mlir::LogicalResult pack(const LaunchSite &site, mlir::RankedTensorType type);
 
@@ -44,8 +43,6 @@ public:
 
 private:
   Extent getLength(size_t along) const;
-  /// The axes before the vectors' and after it, the groups, and the vectors'.
-  Extents getPackedShape() const;
 
   mlir::Value tensor, packed;
   size_t groupAxis = 0;
@@ -53,6 +50,10 @@ private:
   std::optional<size_t> axis;
   Extent paddedLength;
 };
+
+/// Null if such a copy of an operand would be too large to bind.
+mlir::RankedTensorType getCopyType(const Extents &shape, mlir::Type element,
+                                   const TargetInfo &target);
 
 } // namespace tuff
 

@@ -64,6 +64,8 @@ public:
 
   // Known once it is arranged.
 
+  /// Whether a copy of the columns' operand would be the matrices themselves.
+  bool gathersColumns = false;
   /// Whether neighbouring columns, not rows, are neighbours in the result.
   bool isStoredAlongColumns = false;
   /// A length of runs of such neighbours that start at multiples of it.

@@ -74,13 +74,18 @@ void TiledProduct::choosePacking(const std::optional<MatrixUnits> &units,
   Shape preferred;
   for (auto [factor, type] : llvm::zip_equal(factors, packedTypes)) {
     Value tensor = factor->getTensor();
-    if (factor->canPack() && room > 0)
-      type = factor->getPackedType(
-          units && units->parts == 1 ? units->operand : getElementType(tensor),
-          target);
+    bool gathers = product->gathersColumns && factor == factors.back();
+    if (gathers && room > 0)
+      type = getCopyType(getGatheredShape(), getElementType(tensor), target);
+    else if (factor->canPack() && room > 0)
+      type = getCopyType(factor->getPackedShape(),
+                         units && units->parts == 1 ? units->operand
+                                                    : getElementType(tensor),
+                         target);
     // A copy pays if the product is large, and uses each element often.
     int64_t work = flops.estimate() / 2;
-    preferred.push_back(type && factor->needsPacking() && work >= 1 << 24 &&
+    preferred.push_back(type && (gathers || factor->needsPacking()) &&
+                        work >= 1 << 24 &&
                         work >= 200 * getVolume(tensor).estimate());
     room -= preferred.back() && !tensor.hasOneUse();
   }
@@ -92,6 +97,31 @@ void TiledProduct::choosePacking(const std::optional<MatrixUnits> &units,
     if (!packs)
       type = nullptr;
   }
+}
+
+Extents TiledProduct::getGatheredShape() const {
+  return {product->size.batches, product->size.depth,
+          alignTo(product->size.columns, 4)};
+}
+
+FailureOr<Scalars> TiledProduct::emitGather(const LaunchSite &site) const {
+  LoopTiling tiling{getGatheredShape(), {1, 1, 1}, 128};
+  Launch launch(site, "pack", tiling.getLaunchSize());
+  KernelBuilder &builder = launch.builder;
+  Value buffer = launch.access.addResult(packedTypes.back());
+  tiling.forEachTile(
+      builder, [&](ArrayRef<Index> indices, ArrayRef<Guard> guards) {
+        const Index &at = indices.front();
+        auto [value, exists] =
+            product->readColumn(launch.elemental, at[0], at[2], at[1]);
+        launch.access.write(
+            buffer,
+            ElementWrite{
+                flatten(builder.getIndexContext(), at, tiling.shape),
+                builder.select(exists, value, builder.zero(value.getType())),
+                guards.front()});
+      });
+  return launch.finish();
 }
 
 Product::Place TiledProduct::orient(Product::Place place) const {
@@ -151,7 +181,8 @@ Extents TiledProduct::getPartialShape() const {
 }
 
 FailureOr<Scalars> TiledProduct::emitTiles(const LaunchSite &site,
-                                           StringRef role) const {
+                                           StringRef role,
+                                           Value gathered) const {
   // Workgroups that run together cover a band of columns, and share cache
   // lines.
   Extent columnTiles = ceilDiv(size.columns, tile.columns);
@@ -182,14 +213,19 @@ FailureOr<Scalars> TiledProduct::emitTiles(const LaunchSite &site,
   bool endsEarly = tile.split > 1 && depth.asConstant();
   if (endsEarly)
     steps = min(steps, allSteps - firstStep);
+  bool hasWholeSteps = !tile.units && tile.split == 1 &&
+                       mod(depth, tile.depth).asConstant() == 0;
   auto read = [&](bool isRow, IndexExpr line, IndexExpr step,
                   IndexExpr within) {
     step = endsEarly ? min(firstStep + step, allSteps - 1) : firstStep + step;
     IndexExpr at = step * tile.depth + within;
-    MaskedElement element = isRow != product->isStoredAlongColumns
-                                ? product->readRow(e, batch, line, at)
-                                : product->readColumn(e, batch, line, at);
-    element.exists &= Guard::nonNegative(depth - 1 - at);
+    MaskedElement element =
+        isRow != product->isStoredAlongColumns
+            ? product->readRow(e, batch, line, at)
+        : gathered ? MaskedElement{e.emit(gathered, Index{batch, at, line})}
+                   : product->readColumn(e, batch, line, at);
+    if (!hasWholeSteps)
+      element.exists &= Guard::nonNegative(depth - 1 - at);
     return element;
   };
   auto readRow = [&](IndexExpr line, IndexExpr step, IndexExpr within) {
@@ -277,12 +313,20 @@ FailureOr<Scalars> TiledProduct::emitTotals(const LaunchSite &site,
 
 FailureOr<Scalars> TiledProduct::emit(const LaunchSite &site,
                                       StringRef role) const {
-  for (auto [factor, type] :
-       llvm::zip_equal(std::array{&product->rowFactor, &product->columnFactor},
-                       packedTypes))
-    if (type && failed(factor->pack(site, type)))
+  auto [rowType, columnType] = packedTypes;
+  if (rowType && failed(product->rowFactor.pack(site, rowType)))
+    return failure();
+  Value gathered;
+  if (columnType && product->gathersColumns) {
+    FailureOr<Scalars> copy = emitGather(site);
+    if (failed(copy))
       return failure();
-  FailureOr<Scalars> results = emitTiles(site, role);
+    gathered = copy->front();
+  } else if (columnType &&
+             failed(product->columnFactor.pack(site, columnType))) {
+    return failure();
+  }
+  FailureOr<Scalars> results = emitTiles(site, role, gathered);
   if (tile.split == 1 || failed(results))
     return results;
   return emitTotals(site, results->front());

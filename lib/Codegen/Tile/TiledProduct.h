@@ -31,6 +31,8 @@ private:
 
   void choosePacking(const std::optional<MatrixUnits> &units, int64_t room,
                      const TargetInfo &target, Parameters &parameters);
+  Extents getGatheredShape() const;
+  mlir::FailureOr<Scalars> emitGather(const LaunchSite &site) const;
   /// Gives a place of the tiles as one of the product.
   Product::Place orient(Product::Place place) const;
   int64_t getStoredWidth() const;
@@ -39,7 +41,8 @@ private:
              llvm::ArrayRef<Sum> sums) const;
   Extents getPartialShape() const;
   mlir::FailureOr<Scalars> emitTiles(const LaunchSite &site,
-                                     llvm::StringRef role) const;
+                                     llvm::StringRef role,
+                                     mlir::Value gathered) const;
   mlir::FailureOr<Scalars> emitTotals(const LaunchSite &site,
                                       mlir::Value partials) const;
 
