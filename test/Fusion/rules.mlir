@@ -197,17 +197,15 @@ func.func @in_a_loop(%x: !x, %w: !m, %b: !w) -> !x {
   return %y : !x
 }
 
-// Another workgroup of the launch reads %t, so no result may overwrite it.
-// CHECK-LABEL: func @shared_by_a_batch(
-// CHECK: dispatch @{{.*}}_batch
-// CHECK-NOT: in_place
-// CHECK: return
-func.func @shared_by_a_batch(%x: tensor<3xf32>) -> (tensor<3xf32>, tensor<2xf32>) {
-  %t = tuff.cumsum %x dim = 0 : tensor<3xf32>
-  %a = tuff.neg %t : tensor<3xf32>
-  %tail = tuff.narrow %t dim = 0 start = 1 length = 2 : (tensor<3xf32>) -> tensor<2xf32>
-  %b = tuff.abs %tail : tensor<2xf32>
-  return %a, %b : tensor<3xf32>, tensor<2xf32>
+// Both workgroups use the same offsets, but only the first reads %x, so only its
+// result may overwrite it.
+// CHECK-LABEL: func @offsets_of_a_batch(
+// CHECK-NEXT: dispatch @neg_abs_batch{{.*}} {in_place = array<i64: 0, 0>,
+!three = tensor<3xf32>
+func.func @offsets_of_a_batch(%x: !three, %y: !three) -> (!three, !three) {
+  %a = tuff.neg %x : !three
+  %b = tuff.abs %y : !three
+  return %a, %b : !three, !three
 }
 
 // CHECK-LABEL: func @returned(
