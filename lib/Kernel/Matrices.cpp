@@ -60,7 +60,7 @@ Value KernelBuilder::getElement(Value matrix, Value slot) {
       builder, loc, getScalar(matrix.getType()), matrix, slot);
 }
 
-Scalars KernelBuilder::forEachSlot(Value like, Scalars state,
+Scalars KernelBuilder::forEachSlot(Value like, const Scalars &state,
                                    function_ref<void(Value, Scalars &)> body) {
   Value length =
       kernel::MatrixLengthOp::create(builder, loc, builder.getI32Type(), like);

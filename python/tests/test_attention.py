@@ -4,9 +4,9 @@ import math
 
 import pytest
 import torch
-from units import get_side, run
 
 import tuff
+from units import get_side, run
 
 OP = "scaled_dot_product_attention"
 

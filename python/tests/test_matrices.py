@@ -3,9 +3,9 @@
 import pytest
 import torch
 from torch.nn import functional
-from units import get_side, run
 
 import tuff
+from units import get_side, run
 
 F16, BF16 = torch.float16, torch.bfloat16
 

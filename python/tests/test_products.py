@@ -72,3 +72,13 @@ def test_operands_that_are_turned_first():
 def test_a_thread_takes_several_rows_of_a_matrix():
     a, b = draw(((3, 96), (20, 96)), np.float32)
     check("linear", "", "row, rows = 4, vector = 32", (a, b), a @ b.T)
+
+
+@pytest.mark.parametrize("rows", [9, 2049])
+def test_large_weights_have_a_variant_for_many_rows(rows):
+    generator = np.random.default_rng(0)
+    x, w = (generator.integers(-2, 3, (n, 512)).astype("f4") for n in (rows, 512))
+    linear = tuff.jit(
+        lambda x, w: tuff.ops.linear(x, w), target="native", dynamic_axes={0: {0: "n"}}
+    )
+    assert np.array_equal(np.asarray(linear(x, w)), x @ w.T)

@@ -217,7 +217,7 @@ public:
   /// It sees and changes a matrix in `state` as the element in that slot.
   /// Matrices of one type have the same row and column in a slot.
   Scalars
-  forEachSlot(mlir::Value like, Scalars state,
+  forEachSlot(mlir::Value like, const Scalars &state,
               llvm::function_ref<void(mlir::Value slot, Scalars &)> body);
   mlir::Value getElement(mlir::Value matrix, mlir::Value slot);
   mlir::Value holdsInSubgroup(mlir::Value condition);

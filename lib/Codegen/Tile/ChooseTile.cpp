@@ -68,15 +68,9 @@ public:
 
   /// With the split that suits the tile best.
   Estimate estimate(const Candidate &tile) const {
-    // A large tile costs a small product little, unlike the reverse.
-    auto guess = [](const Extent &lines) {
-      return lines.isStatic()
-                 ? lines.getStatic()
-                 : std::clamp<int64_t>(lines.estimate(), 1024, 1 << 20);
-    };
     int64_t tiles = std::max<int64_t>(
-        (size.batches.estimate() * ceilDiv(guess(size.rows), tile.rows) *
-         ceilDiv(guess(size.columns), tile.columns))
+        (size.batches.estimate() * ceilDiv(size.guess(size.rows), tile.rows) *
+         ceilDiv(size.guess(size.columns), tile.columns))
             .estimate(),
         1);
     Estimate best{tile, 1, getTime(tile, tiles, 1)};

@@ -18,7 +18,17 @@ namespace tuff {
 
 /// `batches` products of `rows` x `depth` by `depth` x `columns`.
 struct ProductSize {
+  /// A large tile costs a small product little, unlike the reverse, so this
+  /// errs on the high side.
+  int64_t guess(const Extent &lines) const {
+    return lines.isStatic()
+               ? lines.getStatic()
+               : std::clamp<int64_t>(lines.estimate(), likelyLines, 1 << 20);
+  }
+
   Extent batches, rows, columns, depth;
+  /// Stands for a dynamic number of rows or columns.
+  int64_t likelyLines = 1024;
 };
 
 /// How a product runs on cooperative matrices.

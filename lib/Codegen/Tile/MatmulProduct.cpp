@@ -99,9 +99,9 @@ private:
     auto isWorthIt = [&](OperandLayout layout, const Extent &own,
                          const Extent &other) {
       return use.mayPack && layout == OperandLayout::AlongDepth &&
-             own.isMultipleOf(4) && own.min() >= 256 && other.min() >= 2048 &&
-             size.depth.min() >= 256 &&
-             (own * size.depth * size.batches).max() <= 1 << 25;
+             size.guess(own) >= (own.isStatic() ? 256 : 2048) &&
+             size.guess(other) >= 2048 && size.depth.min() >= 256 &&
+             (size.guess(own) * size.depth * size.batches).max() <= 1 << 25;
     };
     Shape turned = parameters.chooseList(
         "turn",

@@ -18,6 +18,20 @@ std::optional<MatrixUnits> tuff::getMatrixUnits(Operation *op,
                           target);
 }
 
+static constexpr int64_t kManyLines = 2048;
+
+/// Large weights get a second variant, for inputs with many lines.
+static void forkByLines(ProductSize &size, Parameters &parameters) {
+  Extent lines = size.columns, weights = size.rows * size.depth;
+  if (lines.isStatic()) {
+    lines = size.rows;
+    weights = size.columns * size.depth;
+  }
+  if (!lines.isStatic() && weights.isStatic() && weights.min() >= 1 << 18 &&
+      !parameters.getBound(lines, {kManyLines - 1}))
+    size.likelyLines = 4 * kManyLines;
+}
+
 TiledProduct::TiledProduct(Operation *op, std::unique_ptr<Product> described,
                            const TargetInfo &target, Parameters &parameters,
                            RankedTensorType scratch)
@@ -36,6 +50,7 @@ TiledProduct::TiledProduct(Operation *op, std::unique_ptr<Product> described,
   Operation *fusion = op->getParentOp();
   int64_t room = target.maxStorageBuffers - fusion->getNumOperands() -
                  fusion->getNumResults();
+  forkByLines(product->size, parameters);
   product->arrange({units.has_value(), room > 0,
                     units ? kernel::kVectorBytes / units->getOperandBytes() : 4,
                     order.empty() ? 0 : order.back()},
@@ -84,9 +99,10 @@ void TiledProduct::choosePacking(const std::optional<MatrixUnits> &units,
                          target);
     // A copy pays if the product is large, and uses each element often.
     int64_t work = flops.estimate() / 2;
-    preferred.push_back(type && (gathers || factor->needsPacking()) &&
-                        work >= 1 << 24 &&
-                        work >= 200 * getVolume(tensor).estimate());
+    bool isLarge =
+        (work >= 1 << 24 && work >= 200 * getVolume(tensor).estimate()) ||
+        size.likelyLines >= kManyLines;
+    preferred.push_back(type && (gathers || factor->needsPacking()) && isLarge);
     room -= preferred.back() && !tensor.hasOneUse();
   }
   for (auto [packs, type] : llvm::zip_equal(
