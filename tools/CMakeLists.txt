@@ -34,3 +34,19 @@ add_executable(tuff-run
   tuff-run/Npy.cpp tuff-run/Reference.cpp tuff-run/Summary.cpp
   tuff-run/Tensor.cpp tuff-run/Timing.cpp)
 target_link_libraries(tuff-run PRIVATE TuffToolCommon)
+
+# Installed, they find our libraries and the other dependencies in the same way.
+set(commands tuff-compile tuff-opt tuff-run tuff-tune)
+add_executable(Tuff::tuff-compile ALIAS tuff-compile)
+include(GNUInstallDirs)
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR
+           BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR} OUTPUT_VARIABLE libraries)
+set_target_properties(${commands} PROPERTIES
+  INSTALL_RPATH "$ORIGIN/${libraries};${dependency_folder}")
+set_target_properties(tuff_compiler PROPERTIES
+  EXPORT_NAME compiler INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS ${commands} tuff_compiler EXPORT TuffCompiler
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/tuff-c TYPE INCLUDE)
+install(EXPORT TuffCompiler NAMESPACE Tuff::
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Tuff)

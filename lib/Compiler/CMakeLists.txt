@@ -8,7 +8,8 @@ add_library(tuff_compiler SHARED
   BuildId.cpp CApi.cpp Ceilings.cpp DumpPasses.cpp InferTypes.cpp Inference.cpp
   OptMain.cpp Pipelines.cpp Program.cpp Source.cpp Trial.cpp Tuner.cpp)
 add_library(Tuff::compiler ALIAS tuff_compiler)
-target_include_directories(tuff_compiler INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(tuff_compiler INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(tuff_compiler PRIVATE
   TuffAutodiff TuffCodegen TuffDialect TuffKernel TuffPlan TuffReference
   TuffTarget TuffTool TuffTransforms tuff_runtime)

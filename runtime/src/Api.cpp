@@ -1,36 +1,20 @@
 //===- Api.cpp - The C boundary -------------------------------------------===//
 //
-// Defines the handles and functions of runtime.h. It checks pointers and turns
-// exceptions into statuses; the work is done elsewhere.
+// The functions of runtime.h. The work is done elsewhere.
 //
 //===----------------------------------------------------------------------===//
 
+#include "Api.h"
+
 #include "DeviceList.h"
-#include "Failure.h"
 #include "Report.h"
 #include "TensorType.h"
 #include "Timing.h"
 
 using namespace tuff::impl;
 
-struct tuff_error {
-  tuff_code code;
-  std::string message;
-};
 struct tuff_device_list {
   DeviceList devices;
-};
-struct tuff_device {
-  std::shared_ptr<Device> device;
-};
-struct tuff_buffer {
-  std::shared_ptr<Buffer> buffer;
-};
-struct tuff_module {
-  std::shared_ptr<Module> module;
-};
-struct tuff_call {
-  Call call;
 };
 struct tuff_report {
   Report report;
@@ -54,64 +38,12 @@ struct tuff_profile {
   std::vector<tuff_launch_info> launches;
 };
 
-namespace {
-
-/// Reports that memory ran out, without needing any.
-tuff_error outOfMemory{TUFF_ERROR_OUT_OF_MEMORY, "out of host memory"};
-
-tuff_status makeStatus(tuff_code code, const char *message) noexcept {
-  try {
-    return new tuff_error{code, message};
-  } catch (const std::bad_alloc &) {
-    return &outOfMemory;
-  }
-}
-
-template <typename Body>
-tuff_status guard(Body body) noexcept {
-  try {
-    body();
-    return nullptr;
-  } catch (const Failure &failure) {
-    return makeStatus(failure.code, failure.what());
-  } catch (const std::bad_alloc &) {
-    return &outOfMemory;
-  } catch (const std::exception &exception) {
-    return makeStatus(TUFF_ERROR_INTERNAL, exception.what());
-  }
-}
-
-template <typename T>
-T *require(T *pointer, const char *name) {
-  if (!pointer)
-    fail(TUFF_ERROR_INVALID_ARGUMENT, "the argument '", name, "' is NULL");
-  return pointer;
-}
-#define NOT_NULL(pointer) require(pointer, #pointer)
-
-/// Stores what `compute` returns in `*out`, or else zero.
-template <typename T, typename Compute>
-tuff_status produce(T *out, Compute compute) noexcept {
-  return guard([&] {
-    *NOT_NULL(out) = {};
-    *out = compute();
-  });
-}
-
-/// Data may be null only if there is none.
-template <typename T>
-T *requireData(T *data, size_t size) {
-  return size ? NOT_NULL(data) : data;
-}
-
-std::vector<Call *> unwrap(tuff_call *const *calls, size_t count) {
+static std::vector<Call *> unwrap(tuff_call *const *calls, size_t count) {
   std::vector<Call *> unwrapped;
   for (tuff_call *call : std::span(requireData(calls, count), count))
     unwrapped.push_back(&NOT_NULL(call)->call);
   return unwrapped;
 }
-
-} // namespace
 
 tuff_code tuff_status_code(tuff_status status) {
   return status ? status->code : TUFF_OK;
@@ -166,6 +98,22 @@ const tuff_device_info *tuff_device_get_info(const tuff_device *device) {
 }
 
 void tuff_device_release(tuff_device *device) { delete device; }
+
+tuff_status tuff_device_set_log(tuff_device *device, tuff_log_handler handler,
+                                void *user_data) {
+  return guard(
+      [&] { NOT_NULL(device)->device->log.setHandler(handler, user_data); });
+}
+
+tuff_status tuff_device_set_cache_dir(tuff_device *device, const char *path) {
+  return guard([&] { NOT_NULL(device)->device->setCacheDir(path); });
+}
+
+tuff_status tuff_device_get_stats(const tuff_device *device,
+                                  tuff_device_stats *out_stats) {
+  return produce(out_stats,
+                 [&] { return NOT_NULL(device)->device->getStats(); });
+}
 
 tuff_status tuff_buffer_create(tuff_device *device, uint64_t size,
                                tuff_buffer **out_buffer) {
@@ -284,19 +232,42 @@ tuff_status tuff_call_bind_output(tuff_call *call, size_t index,
   });
 }
 
+tuff_status tuff_call_bind_state(tuff_call *call, size_t index,
+                                 tuff_buffer *buffer,
+                                 const tuff_tensor_type *type) {
+  return guard([&] {
+    NOT_NULL(call)->call.bindState(index, NOT_NULL(buffer)->buffer, type);
+  });
+}
+
 tuff_status tuff_call_prepare(tuff_call *call) {
   return guard([&] { NOT_NULL(call)->call.prepare(); });
 }
 
 tuff_status tuff_call_run(tuff_call *call) {
-  return guard([&] { NOT_NULL(call)->call.prepare().run(); });
+  return guard([&] {
+    NOT_NULL(call)->call.submit({});
+    call->call.wait();
+  });
+}
+
+tuff_status tuff_call_submit(tuff_call *call) {
+  return guard([&] { NOT_NULL(call)->call.submit({}); });
+}
+
+tuff_status tuff_call_poll(const tuff_call *call, bool *out_done) {
+  return produce(out_done, [&] { return NOT_NULL(call)->call.isDone(); });
+}
+
+tuff_status tuff_call_wait(tuff_call *call) {
+  return guard([&] { NOT_NULL(call)->call.wait(); });
 }
 
 void tuff_call_release(tuff_call *call) { delete call; }
 
 tuff_status tuff_call_cost(tuff_call *call, tuff_cost *out_cost) {
   return produce(out_cost, [&] {
-    const Recording &trace = NOT_NULL(call)->call.prepare().getTrace();
+    const Recording &trace = NOT_NULL(call)->call.getTrace();
     return getCost(trace.dispatches, call->call.getArenaSize());
   });
 }

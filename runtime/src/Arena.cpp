@@ -45,20 +45,17 @@ void Arena::place(const format::PlanT &plan, Frame &frame) {
                                offsets[index] % pageSize + lives[index].size);
   }
   pages.resize(std::max(pages.size(), pageSizes.size()));
-  std::vector<VkBuffer> handles;
   size = 0;
-  for (uint64_t bytes : pageSizes) {
-    std::optional<Buffer> &page = pages[handles.size()];
-    handles.push_back(page && page->size >= bytes
-                          ? page->getHandle()
-                          : page.emplace(device, bytes).getHandle());
-    size += bytes;
+  for (size_t index = 0; index < pageSizes.size(); ++index) {
+    if (!pages[index] || pages[index]->size < pageSizes[index])
+      pages[index].emplace(device, pageSizes[index]);
+    size += pageSizes[index];
   }
 
   frame.blocks.clear();
   for (size_t index = 0; index < lives.size(); ++index)
-    frame.blocks.push_back({handles[offsets[index] / pageSize],
-                            offsets[index] % pageSize, lives[index].size});
+    frame.blocks.push_back(pages[offsets[index] / pageSize]->getRegion(
+        offsets[index] % pageSize, lives[index].size));
   frame.arena = frame.blocks.back();
   frame.blocks.pop_back();
 }

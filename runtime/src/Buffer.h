@@ -3,7 +3,8 @@
 #ifndef TUFF_RUNTIME_SRC_BUFFER_H
 #define TUFF_RUNTIME_SRC_BUFFER_H
 
-#include "Allocation.h"
+#include "Device.h"
+#include "Frame.h"
 
 #include <algorithm>
 
@@ -19,11 +20,15 @@ inline uint64_t getPaddedSize(uint64_t size) {
 class Buffer {
 public:
   Buffer(std::shared_ptr<Device> device, uint64_t size);
+  /// Borrows a range of the app's.
+  Buffer(std::shared_ptr<Device> device, const tuff_vulkan_buffer &vulkan);
 
   void upload(uint64_t offset, const void *data, size_t count);
   void download(uint64_t offset, void *data, size_t count) const;
 
-  VkBuffer getHandle() const { return *allocation; }
+  const tuff_vulkan_buffer &getVulkan() const { return vulkan; }
+  /// Returns the `count` bytes at `offset`.
+  Region getRegion(uint64_t offset, uint64_t count) const;
 
   const std::shared_ptr<Device> device;
   /// Without the padding.
@@ -32,7 +37,8 @@ public:
 private:
   void checkRange(uint64_t offset, size_t count) const;
 
-  Allocation allocation;
+  std::optional<Allocation> allocation;
+  tuff_vulkan_buffer vulkan;
 };
 
 } // namespace tuff::impl

@@ -5,7 +5,7 @@
 #include "Failure.h"
 #include "TensorType.h"
 
-#include <unordered_map>
+#include <map>
 
 namespace tuff::impl {
 
@@ -21,7 +21,7 @@ static Region place(const tuff_tensor_type &type, const Buffer &buffer,
     fail(TUFF_ERROR_INVALID_ARGUMENT, name, " is ", toString(type),
          ", which takes ", size, " bytes, but its buffer has only ",
          buffer.size);
-  return {buffer.getHandle(), 0, size};
+  return buffer.getRegion(0, size);
 }
 
 Call::Call(std::shared_ptr<Module> owner, std::string_view name)
@@ -82,6 +82,19 @@ void Call::bindOutput(size_t index, std::shared_ptr<Buffer> buffer) {
   outputs[index] = std::move(buffer);
 }
 
+void Call::bindState(size_t index, const std::shared_ptr<Buffer> &buffer,
+                     const tuff_tensor_type *type) {
+  checkIndex(index, inputs.size(), "input");
+  for (const format::Donation &donation : getSignature().function.donations)
+    if (donation.argument() == index) {
+      bindInput(index, buffer, type);
+      return bindOutput(donation.result(), buffer);
+    }
+  fail(TUFF_ERROR_INVALID_ARGUMENT, getSignature().nameInput(index),
+       " is no state: it must be marked tuff.donate, and have an output of its "
+       "type");
+}
+
 Symbols Call::getSymbols() const {
   for (size_t index = 0; index < inputs.size(); ++index)
     if (isDynamic(inputTypes[index]))
@@ -118,30 +131,42 @@ std::optional<size_t> Call::getDonor(size_t index) const {
   return getSignature().getDonor(index);
 }
 
+static std::pair<VkBuffer, uint64_t> getStart(const Region &region) {
+  return {region.buffer, region.offset};
+}
+
 /// Aliases are refused here and not on binding, so that a caller may swap two
 /// buffers one binding at a time.
-void Call::checkOutputs() const {
+void Call::checkAliases(const Frame &frame) const {
   const Signature &signature = getSignature();
-  auto refuse = [&](size_t index, const char *kind, size_t other) {
+  std::map<std::pair<VkBuffer, uint64_t>, size_t> written;
+  auto checkApart = [&](const Region &region, const char *kind, size_t other,
+                        bool mayDonate) {
+    // The outputs so far are disjoint, so only the last that starts before this
+    // region's end can meet it.
+    auto next = written.lower_bound(
+        {region.buffer, region.offset + getPaddedSize(region.size)});
+    if (next == written.begin())
+      return;
+    size_t index = std::prev(next)->second;
+    const Region &output = frame.results[index];
     std::optional<size_t> donor = signature.getDonor(index);
+    if (output.buffer != region.buffer ||
+        output.offset + getPaddedSize(output.size) <= region.offset ||
+        (mayDonate && donor == other && output.offset == region.offset))
+      return;
     fail(TUFF_ERROR_INVALID_ARGUMENT, signature.nameOutput(index),
-         " has the same buffer as ", kind, " ", other,
-         ", but needs one of its own",
+         output.offset == region.offset ? " has the same buffer as "
+                                        : " overlaps ",
+         kind, " ", other, ", but needs one of its own",
          donor ? concat(", or that of input ", *donor, " alone") : "");
   };
-  std::unordered_map<const Buffer *, size_t> written;
-  for (size_t index = 0; index < outputs.size(); ++index) {
-    if (!outputs[index])
-      fail(TUFF_ERROR_INVALID_ARGUMENT, signature.nameOutput(index),
-           " is not bound");
-    if (auto [entry, isNew] = written.emplace(outputs[index].get(), index);
-        !isNew)
-      refuse(index, "output", entry->second);
+  for (size_t index = frame.results.size(); index-- > 0;) {
+    checkApart(frame.results[index], "output", index, false);
+    written.emplace(getStart(frame.results[index]), index);
   }
-  for (size_t index = 0; index < inputs.size(); ++index)
-    if (auto entry = written.find(inputs[index].get());
-        entry != written.end() && signature.getDonor(entry->second) != index)
-      refuse(entry->second, "input", index);
+  for (size_t index = 0; index < frame.arguments.size(); ++index)
+    checkApart(frame.arguments[index], "input", index, true);
 }
 
 void Call::saveDonors(const format::PlanT &plan, Frame &frame) {
@@ -150,12 +175,12 @@ void Call::saveDonors(const format::PlanT &plan, Frame &frame) {
     isInPlace.at(donation.result()) = true;
   saved.clear();
   for (const format::Donation &donation : getSignature().function.donations) {
-    if (isInPlace[donation.result()] ||
-        inputs[donation.argument()] != outputs[donation.result()])
-      continue;
     Region &argument = frame.arguments[donation.argument()];
-    Region copy{saved.emplace_back(module->device, argument.size).getHandle(),
-                0, argument.size};
+    if (isInPlace[donation.result()] ||
+        getStart(argument) != getStart(frame.results[donation.result()]))
+      continue;
+    Region copy = saved.emplace_back(module->device, argument.size)
+                      .getRegion(0, argument.size);
     frame.copies.emplace_back(argument, copy);
     argument = copy;
   }
@@ -173,13 +198,16 @@ Execution &Call::prepare() {
       fail(TUFF_ERROR_INVALID_ARGUMENT, name, " is not bound");
     frame.arguments.push_back(place(inputTypes[index], *inputs[index], name));
   }
-  checkOutputs();
-  for (size_t index = 0; index < outputs.size(); ++index)
+  for (size_t index = 0; index < outputs.size(); ++index) {
+    std::string name = signature.nameOutput(index);
+    if (!outputs[index])
+      fail(TUFF_ERROR_INVALID_ARGUMENT, name, " is not bound");
     frame.results.push_back(place(signature.getOutputType(index, frame.symbols),
-                                  *outputs[index],
-                                  signature.nameOutput(index)));
+                                  *outputs[index], name));
+  }
+  checkAliases(frame);
 
-  const format::PlanT &plan = *module->target->plans[function];
+  const format::PlanT &plan = getPlan();
   std::vector<int64_t> &values = frame.symbols.values;
   for (const auto &value : plan.values)
     values.push_back(
@@ -195,6 +223,45 @@ Execution &Call::prepare() {
   }
   return execution.emplace(*module, plan, std::move(frame),
                            status ? &*status : nullptr);
+}
+
+void Call::submit(const Points &points) {
+  Execution &ready = prepare();
+  if (!ready.isWhole())
+    wait();
+  else if (status && ticket == 0)
+    status->clear();
+  ticket = ready.submit(points);
+}
+
+bool Call::isDone() const {
+  return ticket == 0 || getDevice().getQueue().isDone(ticket);
+}
+
+void Call::wait() {
+  if (ticket == 0)
+    return;
+  getDevice().getQueue().wait(std::exchange(ticket, 0));
+  if (status)
+    status->check();
+}
+
+void Call::record(VkCommandBuffer commands, const Buffer *statusCopy) {
+  Execution &ready = prepare();
+  if (statusCopy)
+    checkDevice(*statusCopy);
+  if (getStatusSize() > (statusCopy ? statusCopy->size : 0))
+    fail(TUFF_ERROR_INVALID_ARGUMENT, "'", getSignature().info.name,
+         "' checks indices, so recording it needs a status buffer of ",
+         getStatusSize(), " bytes");
+  ready.recordInto(commands, statusCopy
+                                 ? statusCopy->getRegion(0, getStatusSize())
+                                 : Region());
+}
+
+const Recording &Call::getTrace() {
+  wait();
+  return prepare().getTrace();
 }
 
 } // namespace tuff::impl

@@ -20,6 +20,8 @@ public:
   void bindInput(size_t index, std::shared_ptr<Buffer> buffer,
                  const tuff_tensor_type *type);
   void bindOutput(size_t index, std::shared_ptr<Buffer> buffer);
+  void bindState(size_t index, const std::shared_ptr<Buffer> &buffer,
+                 const tuff_tensor_type *type);
 
   /// These fail unless every input with a dynamic extent is bound.
   Symbols getSymbols() const;
@@ -32,17 +34,29 @@ public:
 
   /// Returns the execution for the present bindings, making it if need be.
   Execution &prepare();
-  /// The bytes of intermediate values that the last one needs.
+  void submit(const Points &points);
+  bool isDone() const;
+  void wait();
+  /// `statusCopy` may be null.
+  void record(VkCommandBuffer commands, const Buffer *statusCopy);
+  const Recording &getTrace();
+  /// The bytes of intermediate values that the last execution needs.
   uint64_t getArenaSize() const { return arena.getSize(); }
 
   const Signature &getSignature() const { return module->signatures[function]; }
+  const format::PlanT &getPlan() const {
+    return *module->target->plans[function];
+  }
+  size_t getStatusSize() const {
+    return getPlan().failures.size() * sizeof(uint32_t);
+  }
   Device &getDevice() const { return *module->device; }
 
 private:
   void checkIndex(size_t index, size_t count, const char *kind) const;
   void checkInputType(size_t index, const tuff_tensor_type &type) const;
   void checkDevice(const Buffer &buffer) const;
-  void checkOutputs() const;
+  void checkAliases(const Frame &frame) const;
   void saveDonors(const format::PlanT &plan, Frame &frame);
 
   std::shared_ptr<Module> module;
@@ -56,6 +70,10 @@ private:
   /// Copies of donated inputs that the plan would overwrite too early.
   std::deque<Buffer> saved;
   std::optional<Status> status;
+  /// The end of the runs that have not been waited for, or 0. Until they have,
+  /// the status keeps their failures.
+  uint64_t ticket = 0;
+  /// It comes last: destroying it waits for the device.
   std::optional<Execution> execution;
 };
 

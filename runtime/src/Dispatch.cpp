@@ -6,6 +6,14 @@
 
 namespace tuff::impl {
 
+double Dispatch::getFlops() const {
+  double flops =
+      pipeline ? static_cast<double>(pipeline->kernel.workgroup_flops) : 0;
+  for (uint32_t count : grid)
+    flops *= count;
+  return flops;
+}
+
 static std::string nameKernel(const format::KernelT &kernel) {
   return concat("kernel '", kernel.name, "'",
                 kernel.location.empty() ? "" : " (" + kernel.location + ")");
@@ -48,7 +56,7 @@ static Region getRegion(const Module &module, const Frame &frame,
   if (binding.space == format::Space::Slot)
     return frame.slots[binding.index];
   const format::ConstantT &constant = *module.tables.constants[binding.index];
-  return {module.constants->getHandle(), constant.offset, constant.size};
+  return module.constants->getRegion(constant.offset, constant.size);
 }
 
 Region resolveBinding(const Module &module, const Frame &frame,
@@ -64,7 +72,7 @@ Region resolveBinding(const Module &module, const Frame &frame,
          "the module is damaged: ", kernel ? nameKernel(*kernel) : "a launch",
          " binds ", size, " bytes at offset ", offset, " of ", region.size,
          " bytes");
-  return {region.buffer, region.offset + offset, size};
+  return {region.buffer, region.offset + offset, size, region.hasAddress};
 }
 
 static void bind(Dispatch &dispatch, const Device &device,
@@ -78,6 +86,10 @@ static void bind(Dispatch &dispatch, const Device &device,
            device.physical->info.name, ", which is ", limit);
     return dispatch.buffers.push_back(range);
   }
+  if (!range.hasAddress)
+    fail(TUFF_ERROR_INVALID_ARGUMENT, nameKernel(kernel),
+         " takes its buffers by address, so one that is wrapped needs the "
+         "usage SHADER_DEVICE_ADDRESS");
   VkBufferDeviceAddressInfo info{
       .sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
       .buffer = range.buffer};
@@ -141,7 +153,7 @@ std::optional<Dispatch> resolveKernel(Module &module, const Frame &frame,
   for (const auto &binding : variant.bindings)
     bind(dispatch, *module.device, kernel,
          resolveBinding(module, frame, *binding, &kernel));
-  dispatch.pipeline = &module.getPipeline(variant.kernel);
+  dispatch.pipeline = &module.pipelines->get(variant.kernel);
   return dispatch;
 }
 

@@ -20,7 +20,11 @@ namespace tuff::impl {
 struct Dispatch {
   bool operator==(const Dispatch &) const = default;
 
-  const Pipeline *pipeline = nullptr;
+  /// The floating-point operations of its products, or 0 if they are unknown.
+  double getFlops() const;
+
+  /// It may not be compiled yet.
+  Pipeline *pipeline = nullptr;
   /// Whether all earlier dispatches must finish first.
   bool barrier = false;
   std::array<uint32_t, 3> grid{};

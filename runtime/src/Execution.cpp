@@ -10,12 +10,17 @@ Execution::Execution(Module &module, const format::PlanT &plan, Frame bound,
   if (std::ranges::any_of(plan.launches, [](const auto &launch) {
         return launch->action == format::Action::Read;
       }))
-    frame.mailbox = {*mailbox.emplace(*module.device, sizeof(uint64_t),
+    frame.mailbox = {*mailbox.emplace(module.device->getAllocator(),
+                                      sizeof(uint64_t),
                                       Allocation::Place::Status),
                      0, sizeof(uint64_t)};
   Walk walk(module, plan, frame);
   record(walk.getStretch());
-  isWhole = walk.isDone();
+  whole = walk.isDone();
+  Recording &first = recordings.front();
+  module.device->log.say(TUFF_LOG_INFO, "recorded ", first.dispatches.size(),
+                         " dispatches in ", first.getCommands().getSliceCount(),
+                         " submissions");
 }
 
 Recording &Execution::record(std::vector<Dispatch> stretch) {
@@ -30,20 +35,50 @@ Recording &Execution::record(std::vector<Dispatch> stretch) {
     dispatches += recording.dispatches.size();
     return ++kept >= kMaxRecordings || dispatches > kMaxDispatches;
   });
+  std::vector<Pipeline *> pipelines;
+  for (const Dispatch &dispatch : stretch)
+    if (dispatch.pipeline)
+      pipelines.push_back(dispatch.pipeline);
+  module.pipelines->compile(std::move(pipelines));
   return recordings.emplace_front(*module.device, std::move(stretch));
 }
 
-void Execution::runStretch(Recording &stretch) {
-  stretch.run();
-  if (status)
-    status->check();
+uint64_t Execution::submit(const Points &points) {
+  if (whole)
+    return recordings.front().getCommands().submit(points);
+  Queue &queue = module.device->getQueue();
+  if (!points.waits.empty())
+    queue.submit(VK_NULL_HANDLE, {.waits = points.waits});
+  run(nullptr);
+  return points.signals.empty()
+             ? 0
+             : queue.submit(VK_NULL_HANDLE, {.signals = points.signals});
+}
+
+void Execution::recordInto(VkCommandBuffer commands,
+                           const Region &statusCopy) const {
+  if (!whole)
+    fail(TUFF_ERROR_UNSUPPORTED, "cannot record the call: ",
+         mailbox ? "its control flow depends on data"
+                 : "its loops are too long for one command buffer",
+         "; submit it instead");
+  Encoder encoder{module.device->vk, commands};
+  encoder.acquire();
+  if (status) {
+    status->recordClear(encoder);
+    encoder.separateAll();
+  }
+  recordings.front().recordAll(encoder);
+  if (status) {
+    encoder.separateAll();
+    status->recordCopy(encoder, statusCopy);
+  }
+  encoder.release();
 }
 
 void Execution::run(std::vector<Dispatch> *met) {
   if (status)
     status->clear();
-  if (isWhole)
-    return runStretch(recordings.front());
   for (Walk walk(module, plan, frame); !walk.isDone();) {
     std::vector<Dispatch> stretch = walk.getStretch();
     if (stretch.empty() && !walk.isReading())
@@ -53,7 +88,9 @@ void Execution::run(std::vector<Dispatch> *met) {
       met->insert(met->end(), stretch.begin(), stretch.end());
       (*met)[start].barrier = start > 0;
     }
-    runStretch(record(std::move(stretch)));
+    record(std::move(stretch)).getCommands().run();
+    if (status)
+      status->check();
     if (mailbox && walk.isReading()) {
       uint64_t bytes = 0;
       mailbox->read(&bytes, sizeof(bytes));
@@ -63,7 +100,7 @@ void Execution::run(std::vector<Dispatch> *met) {
 }
 
 const Recording &Execution::getTrace() {
-  if (isWhole)
+  if (whole)
     return recordings.front();
   std::vector<Dispatch> met;
   run(&met);

@@ -24,8 +24,15 @@ public:
   Execution(Module &module, const format::PlanT &plan, Frame frame,
             Status *status);
 
-  /// Fails if a kernel reports an index out of range.
-  void run() { run(nullptr); }
+  /// Whether the plan is one recording, and so needs no host while it runs.
+  bool isWhole() const { return whole; }
+
+  /// Returns the ticket of the run's end. Unless the plan is whole, this waits,
+  /// and fails if a kernel reports an index out of range.
+  uint64_t submit(const Points &points);
+
+  /// Fails unless the plan is whole. The status is copied to `statusCopy`.
+  void recordInto(VkCommandBuffer commands, const Region &statusCopy) const;
 
   /// Returns all the dispatches of a run. If they depend on data, this runs the
   /// plan once, and gives those that it met.
@@ -33,7 +40,6 @@ public:
 
 private:
   void run(std::vector<Dispatch> *met);
-  void runStretch(Recording &stretch);
   Recording &record(std::vector<Dispatch> stretch);
 
   Module &module;
@@ -41,8 +47,7 @@ private:
   Frame frame;
   Status *status;
   std::optional<Allocation> mailbox;
-  /// Whether the plan is one stretch.
-  bool isWhole = false;
+  bool whole = false;
   /// The last to be used comes first.
   std::list<Recording> recordings;
   std::optional<Recording> trace;

@@ -1,6 +1,6 @@
 //===- Failure.h - How the runtime reports errors -------------------------===//
 //
-// Inside the runtime a failure is an exception. Api.cpp turns it into a status
+// Inside the runtime a failure is an exception. Api.h turns it into a status
 // before it reaches the caller.
 //
 //===----------------------------------------------------------------------===//

@@ -15,6 +15,8 @@ struct Region {
   VkBuffer buffer = VK_NULL_HANDLE;
   uint64_t offset = 0;
   uint64_t size = 0;
+  /// A buffer of the app's may have none.
+  bool hasAddress = true;
 };
 
 /// All that a plan's expressions and bindings refer to, but for constants.

@@ -3,11 +3,12 @@
 #include "Module.h"
 
 #include "Failure.h"
+#include "Platform.h"
 #include "SelectTarget.h"
 #include "tuff/module_format.h"
 
 #include <cerrno>
-#include <cstdio>
+#include <fstream>
 #include <system_error>
 
 namespace tuff::impl {
@@ -37,21 +38,24 @@ Module::Module(std::shared_ptr<Device> owner, std::span<const uint8_t> file)
   format::DecodedModule decoded = decodeOrFail(file);
   tables = std::move(decoded.module);
   target = &selectTarget(tables, *device->physical);
-  pipelines = std::vector<LazyPipeline>(target->kernels.size());
+  pipelines.emplace(*device, *target, decoded.tablesChecksum);
   for (const auto &function : tables.functions)
     signatures.emplace_back(*function);
   if (!tables.constants.empty())
     constants.emplace(device, decoded.data.size())
         .upload(0, decoded.data.data(), decoded.data.size());
+  device->log.say(TUFF_LOG_INFO, "loaded a module for the target '",
+                  target->name, "', with ", target->kernels.size(),
+                  " kernels and ", decoded.data.size(), " bytes of weights");
 }
 
-/// Reads the file, or just its start if that shows it is no module.
+/// Reads what cannot be mapped, or just its start if that shows it is no
+/// module.
 static std::vector<uint8_t> readModuleFile(const char *path) {
   auto failToRead = [] {
     fail(TUFF_ERROR_IO, std::generic_category().message(errno));
   };
-  std::unique_ptr<FILE, int (*)(FILE *)> file(std::fopen(path, "rb"),
-                                              std::fclose);
+  std::ifstream file(toPath(path), std::ios::binary);
   if (!file)
     failToRead();
   constexpr size_t kPieceSize = 1 << 16;
@@ -59,11 +63,12 @@ static std::vector<uint8_t> readModuleFile(const char *path) {
   size_t size = 0;
   do {
     bytes.resize(size + kPieceSize);
-    size += std::fread(&bytes[size], 1, kPieceSize, file.get());
+    size +=
+        file.read(reinterpret_cast<char *>(&bytes[size]), kPieceSize).gcount();
   } while (
       size == bytes.size() &&
       std::equal(format::kMagic.begin(), format::kMagic.end(), bytes.begin()));
-  if (std::ferror(file.get()))
+  if (file.bad())
     failToRead();
   bytes.resize(size);
   return bytes;
@@ -72,6 +77,8 @@ static std::vector<uint8_t> readModuleFile(const char *path) {
 std::shared_ptr<Module> Module::loadFile(const std::shared_ptr<Device> &device,
                                          const char *path) {
   try {
+    if (MappedFile file = mapFile(toPath(path)); file.mapping)
+      return std::make_shared<Module>(device, file.bytes);
     return std::make_shared<Module>(device, readModuleFile(path));
   } catch (const Failure &failure) {
     fail(failure.code, "cannot load '", path, "': ", failure.what());
@@ -87,14 +94,6 @@ size_t Module::findFunction(std::string_view name) const {
   }
   fail(TUFF_ERROR_INVALID_ARGUMENT, "the module has no function '", name,
        "'; it has ", names.empty() ? "none" : names);
-}
-
-const Pipeline &Module::getPipeline(size_t kernel) {
-  LazyPipeline &lazy = pipelines[kernel];
-  std::scoped_lock lock(lazy.mutex);
-  if (!lazy.pipeline)
-    lazy.pipeline.emplace(*device, *target->kernels[kernel]);
-  return *lazy.pipeline;
 }
 
 } // namespace tuff::impl

@@ -1,7 +1,6 @@
 //===- Module.h - A module loaded onto a device ---------------------------===//
 //
-// Loading checks the file, picks a target and uploads the constants. A kernel
-// goes to the driver only when a call first needs it.
+// Loading checks the file, picks a target and uploads the constants.
 //
 //===----------------------------------------------------------------------===//
 
@@ -9,7 +8,7 @@
 #define TUFF_RUNTIME_SRC_MODULE_H
 
 #include "Buffer.h"
-#include "Pipeline.h"
+#include "Pipelines.h"
 #include "Signature.h"
 
 #include <deque>
@@ -32,9 +31,6 @@ public:
   /// Returns the position of a function, or fails listing those there are.
   size_t findFunction(std::string_view name) const;
 
-  /// Builds the pipeline on first use. Any thread may call it.
-  const Pipeline &getPipeline(size_t kernel);
-
   const std::shared_ptr<Device> device;
   format::ModuleT tables;
   const format::TargetT *target = nullptr;
@@ -42,13 +38,7 @@ public:
   std::deque<Signature> signatures;
   /// The whole data section, unless there are no constants.
   std::optional<Buffer> constants;
-
-private:
-  struct LazyPipeline {
-    std::mutex mutex;
-    std::optional<Pipeline> pipeline;
-  };
-  std::vector<LazyPipeline> pipelines;
+  std::optional<Pipelines> pipelines;
 };
 
 } // namespace tuff::impl

@@ -8,26 +8,6 @@
 
 namespace tuff::impl {
 
-std::vector<std::string_view> Features::getNames() const {
-  std::vector<std::string_view> names;
-  for (auto [present, name] : {std::pair{float16, "float16"},
-                               {float64, "float64"},
-                               {int64, "int64"},
-                               {storage8, "storage8"},
-                               {storage16, "storage16"},
-                               {deviceAddresses, "device_addresses"},
-                               {roundEvenF16, "round_even_f16"},
-                               {preserveSpecialsF16, "preserve_specials_f16"},
-                               {preserveSpecialsF32, "preserve_specials_f32"},
-                               {preserveSpecialsF64, "preserve_specials_f64"},
-                               {subgroupShuffle, "subgroup_shuffle"},
-                               {fullSubgroups, "full_subgroups"}})
-    if (present)
-      names.emplace_back(name);
-  names.insert(names.end(), matrices.begin(), matrices.end());
-  return names;
-}
-
 static std::pair<tuff_device_type, const char *>
 convertType(VkPhysicalDeviceType type) {
   switch (type) {
@@ -45,15 +25,17 @@ convertType(VkPhysicalDeviceType type) {
 }
 
 PhysicalDevice::PhysicalDevice(std::shared_ptr<const Instance> owner,
-                               VkPhysicalDevice handle)
+                               VkPhysicalDevice handle,
+                               const FeatureChain *enabled, uint32_t family)
     : instance(std::move(owner)), handle(handle) {
   instance->GetPhysicalDeviceProperties(handle, &properties);
   if (properties.apiVersion < kOldestVersion) {
     info.unusable_reason = "its driver is older than Vulkan 1.2";
   } else {
-    queryCapabilities();
-    if (!chooseQueueFamily())
-      info.unusable_reason = "it has no compute queue";
+    queryCapabilities(enabled);
+    if (!chooseQueueFamily(enabled ? std::optional(family) : std::nullopt))
+      info.unusable_reason = enabled ? "that queue family has no compute"
+                                     : "it has no compute queue";
   }
   info.name = properties.deviceName;
   std::tie(info.type, info.type_name) = convertType(properties.deviceType);
@@ -68,7 +50,11 @@ uint32_t PhysicalDevice::getMaxStorageBuffers() const {
                    getLimits().maxPerStageResources});
 }
 
-void PhysicalDevice::queryCapabilities() {
+uint32_t PhysicalDevice::getVersion() const {
+  return std::min(properties.apiVersion, instance->version);
+}
+
+void PhysicalDevice::queryCapabilities(const FeatureChain *enabled) {
   auto extensions =
       enumerate("list a device's extensions", VkExtensionProperties{},
                 instance->EnumerateDeviceExtensionProperties, handle, nullptr);
@@ -88,42 +74,28 @@ void PhysicalDevice::queryCapabilities() {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV};
   VkPhysicalDeviceShaderCorePropertiesAMD amd{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_AMD};
-  VkPhysicalDeviceFeatures2 offered{
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2};
-  VkPhysicalDeviceVulkan11Features offered11{
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES};
-  VkPhysicalDeviceVulkan12Features offered12{
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
-  VkPhysicalDeviceSubgroupSizeControlFeatures control{
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES};
-  VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR executables{
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR};
-  VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrix{
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR};
-  VkPhysicalDeviceShaderBfloat16FeaturesKHR bfloat{
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_BFLOAT16_FEATURES_KHR};
+  FeatureChain offered;
 
   chain(all, core11);
   chain(all, core12);
-  chain(offered, offered11);
-  chain(offered, offered12);
   if (has(VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME))
     chain(all, nvidia);
   if (has(VK_AMD_SHADER_CORE_PROPERTIES_EXTENSION_NAME))
     chain(all, amd);
-  if (properties.apiVersion >= VK_API_VERSION_1_3 ||
+  if (getVersion() >= VK_API_VERSION_1_3 ||
       has(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME)) {
     chain(all, subgroupControl);
-    chain(offered, control);
+    chain(offered.head, offered.control);
   }
   if (has(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME))
-    chain(offered, executables);
+    chain(offered.head, offered.executables);
   if (has(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME))
-    chain(offered, matrix);
+    chain(offered.head, offered.matrix);
   if (has(VK_KHR_SHADER_BFLOAT16_EXTENSION_NAME))
-    chain(offered, bfloat);
+    chain(offered.head, offered.bfloat);
   instance->GetPhysicalDeviceProperties2(handle, &all);
-  instance->GetPhysicalDeviceFeatures2(handle, &offered);
+  instance->GetPhysicalDeviceFeatures2(handle, &offered.head);
+  const FeatureChain &usable = enabled ? *enabled : offered;
   subgroupControl.pNext = nullptr;
 
   driver = concat(core12.driverName, " ", core12.driverInfo);
@@ -136,12 +108,12 @@ void PhysicalDevice::queryCapabilities() {
 
   constexpr VkSubgroupFeatureFlags kShuffle =
       VK_SUBGROUP_FEATURE_BASIC_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
-  features.float16 = offered12.shaderFloat16;
-  features.float64 = offered.features.shaderFloat64;
-  features.int64 = offered.features.shaderInt64;
-  features.storage8 = offered12.storageBuffer8BitAccess;
-  features.deviceAddresses = offered12.bufferDeviceAddress;
-  features.storage16 = offered11.storageBuffer16BitAccess;
+  features.float16 = usable.core12.shaderFloat16;
+  features.float64 = usable.head.features.shaderFloat64;
+  features.int64 = usable.head.features.shaderInt64;
+  features.storage8 = usable.core12.storageBuffer8BitAccess;
+  features.deviceAddresses = usable.core12.bufferDeviceAddress;
+  features.storage16 = usable.core11.storageBuffer16BitAccess;
   features.roundEvenF16 = core12.shaderRoundingModeRTEFloat16 &&
                           core12.roundingModeIndependence !=
                               VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
@@ -151,22 +123,22 @@ void PhysicalDevice::queryCapabilities() {
   features.subgroupShuffle =
       (core11.subgroupSupportedStages & VK_SHADER_STAGE_COMPUTE_BIT) &&
       (core11.subgroupSupportedOperations & kShuffle) == kShuffle;
-  features.fullSubgroups = control.subgroupSizeControl &&
-                           control.computeFullSubgroups &&
+  features.fullSubgroups = usable.control.subgroupSizeControl &&
+                           usable.control.computeFullSubgroups &&
                            (subgroupControl.requiredSubgroupSizeStages &
                             VK_SHADER_STAGE_COMPUTE_BIT);
-  features.statistics = executables.pipelineExecutableInfo;
+  features.statistics = usable.executables.pipelineExecutableInfo;
 
   // With the memory model on, other kernels' atomics need its device scope.
   // Kernels with matrices use none, and so need narrow stores.
-  if (matrix.cooperativeMatrix && offered12.vulkanMemoryModel &&
-      offered12.vulkanMemoryModelDeviceScope && features.fullSubgroups &&
+  if (usable.matrix.cooperativeMatrix && usable.core12.vulkanMemoryModel &&
+      usable.core12.vulkanMemoryModelDeviceScope && features.fullSubgroups &&
       features.subgroupShuffle &&
       (core11.subgroupSupportedOperations & VK_SUBGROUP_FEATURE_VOTE_BIT) &&
       features.storage8 && features.storage16) {
-    features.int8 = offered12.shaderInt8;
-    features.bfloat16 =
-        bfloat.shaderBFloat16Type && bfloat.shaderBFloat16CooperativeMatrix;
+    features.int8 = usable.core12.shaderInt8;
+    features.bfloat16 = usable.bfloat.shaderBFloat16Type &&
+                        usable.bfloat.shaderBFloat16CooperativeMatrix;
     listMatrices();
   }
 }
@@ -202,7 +174,7 @@ void PhysicalDevice::listMatrices() {
 }
 
 /// Prefers a family without graphics, which answers a submission sooner.
-bool PhysicalDevice::chooseQueueFamily() {
+bool PhysicalDevice::chooseQueueFamily(std::optional<uint32_t> given) {
   auto families = enumerate(
       "list a device's queues", VkQueueFamilyProperties{},
       [&](uint32_t *count, VkQueueFamilyProperties *items) {
@@ -212,7 +184,8 @@ bool PhysicalDevice::chooseQueueFamily() {
   constexpr VkQueueFlags kCompute = VK_QUEUE_COMPUTE_BIT;
   for (VkQueueFlags mask : {kCompute | VK_QUEUE_GRAPHICS_BIT, kCompute})
     for (queueFamily = 0; queueFamily < families.size(); ++queueFamily)
-      if ((families[queueFamily].queueFlags & mask) == kCompute) {
+      if ((families[queueFamily].queueFlags & mask) == kCompute &&
+          given.value_or(queueFamily) == queueFamily) {
         timestampBits = families[queueFamily].timestampValidBits;
         return true;
       }

@@ -8,51 +8,28 @@
 #ifndef TUFF_RUNTIME_SRC_PHYSICALDEVICE_H
 #define TUFF_RUNTIME_SRC_PHYSICALDEVICE_H
 
-#include "Vulkan.h"
+#include "Features.h"
 #include "tuff/runtime.h"
 
 #include <memory>
-#include <string>
-#include <string_view>
+#include <optional>
 
 namespace tuff::impl {
 
-/// The optional features that the runtime enables wherever they exist.
-struct Features {
-  bool float16 = false;
-  bool storage16 = false;
-  bool float64 = false;
-  bool int64 = false;
-  bool storage8 = false;
-  bool deviceAddresses = false;
-  bool roundEvenF16 = false;
-  bool preserveSpecialsF16 = false;
-  bool preserveSpecialsF32 = false;
-  bool preserveSpecialsF64 = false;
-  bool subgroupShuffle = false;
-  bool fullSubgroups = false;
-  /// The kinds of cooperative matrix, such as "matrix_f16_16x16x16".
-  std::vector<std::string> matrices;
-  /// The operand types that those need enabled.
-  bool int8 = false;
-  bool bfloat16 = false;
-  /// For profiles alone: no kernel needs it.
-  bool statistics = false;
-
-  /// Returns the names that descriptions and kernels use.
-  std::vector<std::string_view> getNames() const;
-};
-
 class PhysicalDevice {
 public:
+  /// With `enabled`, has only those features, and the queue family `family`.
   PhysicalDevice(std::shared_ptr<const Instance> instance,
-                 VkPhysicalDevice handle);
+                 VkPhysicalDevice handle, const FeatureChain *enabled = nullptr,
+                 uint32_t family = 0);
   /// `info` points into the object.
   PhysicalDevice(const PhysicalDevice &) = delete;
   PhysicalDevice &operator=(const PhysicalDevice &) = delete;
 
   const VkPhysicalDeviceLimits &getLimits() const { return properties.limits; }
   uint32_t getMaxStorageBuffers() const;
+  /// The newest version that both it and its instance have.
+  uint32_t getVersion() const;
 
   std::shared_ptr<const Instance> instance;
   VkPhysicalDevice handle;
@@ -71,9 +48,9 @@ public:
   uint32_t timestampBits = 0;
 
 private:
-  void queryCapabilities();
+  void queryCapabilities(const FeatureChain *enabled);
   void listMatrices();
-  bool chooseQueueFamily();
+  bool chooseQueueFamily(std::optional<uint32_t> given);
   std::string describe() const;
 
   std::string driver;

@@ -9,10 +9,14 @@
 
 namespace tuff::impl {
 
-Pipeline::Pipeline(const Device &device, const format::KernelT &kernel)
-    : device(device), kernel(kernel) {
+bool Pipeline::compile(VkPipelineCache cache) {
+  std::scoped_lock lock(mutex);
+  if (compiled)
+    return false;
   createLayouts();
-  compile();
+  create(handle, cache, 0);
+  compiled = true;
+  return true;
 }
 
 void Pipeline::createLayouts() {
@@ -45,7 +49,8 @@ void Pipeline::createLayouts() {
             vk.DestroyPipelineLayout, info, "create a pipeline layout"};
 }
 
-void Pipeline::compile() {
+void Pipeline::create(Owned<VkPipeline> &out, VkPipelineCache cache,
+                      VkPipelineCreateFlags flags) const {
   const DeviceFunctions &vk = device.vk;
   std::string action = concat("compile kernel '", kernel.name, "'");
   VkShaderModuleCreateInfo shaderInfo{
@@ -58,6 +63,7 @@ void Pipeline::compile() {
 
   VkComputePipelineCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+      .flags = flags,
       .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                 .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                 .module = *shader,
@@ -72,14 +78,12 @@ void Pipeline::compile() {
     info.stage.flags =
         VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
   }
-  if (device.physical->features.statistics)
-    info.flags = VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR;
 
   auto createOne = [&](VkDevice owner, auto... rest) {
-    return vk.CreateComputePipelines(owner, VK_NULL_HANDLE, 1, rest...);
+    return vk.CreateComputePipelines(owner, cache, 1, rest...);
   };
-  handle = {device.getHandle(), createOne, vk.DestroyPipeline, info,
-            action.c_str()};
+  out = {device.getHandle(), createOne, vk.DestroyPipeline, info,
+         action.c_str()};
 }
 
 static double getValue(const VkPipelineExecutableStatisticKHR &statistic) {
@@ -95,31 +99,41 @@ static double getValue(const VkPipelineExecutableStatisticKHR &statistic) {
   }
 }
 
-std::vector<Statistic> Pipeline::getStatistics() const {
+const std::vector<Statistic> &Pipeline::getStatistics() {
+  std::scoped_lock lock(mutex);
+  if (!statistics)
+    statistics = measure();
+  return *statistics;
+}
+
+std::vector<Statistic> Pipeline::measure() const {
   if (!device.physical->features.statistics)
     return {};
+  // Capturing statistics may bypass a driver's caches, so only a copy does.
+  Owned<VkPipeline> copy;
+  create(copy, VK_NULL_HANDLE, VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR);
   const char *action = "get a kernel's statistics";
   VkPipelineInfoKHR pipelineInfo{.sType = VK_STRUCTURE_TYPE_PIPELINE_INFO_KHR,
-                                 .pipeline = *handle};
+                                 .pipeline = *copy};
   uint32_t executableCount = 0;
   check(device.vk.GetPipelineExecutablePropertiesKHR(
             device.getHandle(), &pipelineInfo, &executableCount, nullptr),
         action);
 
-  std::vector<Statistic> statistics;
+  std::vector<Statistic> found;
   for (uint32_t index = 0; index < executableCount; ++index) {
     VkPipelineExecutableInfoKHR info{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR,
-        .pipeline = *handle,
+        .pipeline = *copy,
         .executableIndex = index};
     VkPipelineExecutableStatisticKHR blank{
         VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR};
     for (const auto &statistic :
          enumerate(action, blank, device.vk.GetPipelineExecutableStatisticsKHR,
                    device.getHandle(), &info))
-      statistics.push_back({statistic.name, getValue(statistic)});
+      found.push_back({statistic.name, getValue(statistic)});
   }
-  return statistics;
+  return found;
 }
 
 } // namespace tuff::impl

@@ -16,12 +16,19 @@ struct Statistic {
   double value;
 };
 
+/// Any thread may use it.
 class Pipeline {
 public:
-  Pipeline(const Device &device, const format::KernelT &kernel);
+  Pipeline(const Device &device, const format::KernelT &kernel)
+      : device(device), kernel(kernel) {}
+
+  /// Sets the three handles, unless they are set. `cache` may be null. Returns
+  /// whether it did.
+  bool compile(VkPipelineCache cache);
+  bool isCompiled() const { return compiled; }
 
   /// Returns what the driver reports about the machine code, if anything.
-  std::vector<Statistic> getStatistics() const;
+  const std::vector<Statistic> &getStatistics();
 
   const Device &device;
   const format::KernelT &kernel;
@@ -31,7 +38,13 @@ public:
 
 private:
   void createLayouts();
-  void compile();
+  void create(Owned<VkPipeline> &out, VkPipelineCache cache,
+              VkPipelineCreateFlags flags) const;
+  std::vector<Statistic> measure() const;
+
+  std::mutex mutex;
+  std::atomic<bool> compiled = false;
+  std::optional<std::vector<Statistic>> statistics;
 };
 
 } // namespace tuff::impl

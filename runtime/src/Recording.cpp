@@ -12,10 +12,8 @@ Recording::Recording(Device &device, std::vector<Dispatch> resolved)
           std::ranges::count(dispatches, nullptr, &Dispatch::pipeline) > 0),
       device(device), sets(dispatches.size()), commands(device) {
   writeDescriptors();
-  commands.record([&] {
-    recordAll(commands);
-    commands.releaseToHost();
-  });
+  commands.record([&] { recordAll(commands); });
+  ++device.recordingCount;
 }
 
 void Recording::writeDescriptors() {
@@ -77,19 +75,34 @@ void Recording::writeDescriptors() {
                                  writes.data(), 0, nullptr);
 }
 
-void Recording::separate(const Commands &other) const {
+void Recording::separate(const Encoder &other) const {
   if (hasTransfers)
     other.separateAll();
   else
     other.separateKernels();
 }
 
-void Recording::recordAll(const Commands &other) const {
-  for (size_t index = 0; index < dispatches.size(); ++index) {
-    if (dispatches[index].barrier)
-      separate(other);
-    recordOne(other, index);
-  }
+Encoder Recording::reserve(Commands &other, size_t index) const {
+  // A GPU does about 16 operations in the time that it moves a byte.
+  const Dispatch &dispatch = dispatches[index];
+  return other.reserve(
+      std::max(dispatch.getFlops(), 16 * static_cast<double>(dispatch.bytes)));
+}
+
+void Recording::recordAfterBarrier(const Encoder &other, size_t index) const {
+  if (dispatches[index].barrier)
+    separate(other);
+  recordOne(other, index);
+}
+
+void Recording::recordAll(Commands &other) const {
+  for (size_t index = 0; index < dispatches.size(); ++index)
+    recordAfterBarrier(reserve(other, index), index);
+}
+
+void Recording::recordAll(const Encoder &other) const {
+  for (size_t index = 0; index < dispatches.size(); ++index)
+    recordAfterBarrier(other, index);
 }
 
 static void recordTransfer(const DeviceFunctions &vk, VkCommandBuffer commands,
@@ -105,21 +118,22 @@ static void recordTransfer(const DeviceFunctions &vk, VkCommandBuffer commands,
                        transfer.words.data());
 }
 
-void Recording::recordOne(const Commands &other, size_t index) const {
+void Recording::recordOne(const Encoder &other, size_t index) const {
   const DeviceFunctions &vk = device.vk;
   const Dispatch &dispatch = dispatches[index];
   if (!dispatch.pipeline)
-    return recordTransfer(vk, *other, dispatch);
+    return recordTransfer(vk, other.handle, dispatch);
   VkPipelineLayout layout = *dispatch.pipeline->layout;
-  vk.CmdBindPipeline(*other, VK_PIPELINE_BIND_POINT_COMPUTE,
+  vk.CmdBindPipeline(other.handle, VK_PIPELINE_BIND_POINT_COMPUTE,
                      *dispatch.pipeline->handle);
-  vk.CmdBindDescriptorSets(*other, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1,
-                           &sets[index], 0, nullptr);
+  vk.CmdBindDescriptorSets(other.handle, VK_PIPELINE_BIND_POINT_COMPUTE, layout,
+                           0, 1, &sets[index], 0, nullptr);
   if (!dispatch.words.empty())
-    vk.CmdPushConstants(*other, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+    vk.CmdPushConstants(other.handle, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
                         dispatch.words.size() * sizeof(uint32_t),
                         dispatch.words.data());
-  vk.CmdDispatch(*other, dispatch.grid[0], dispatch.grid[1], dispatch.grid[2]);
+  vk.CmdDispatch(other.handle, dispatch.grid[0], dispatch.grid[1],
+                 dispatch.grid[2]);
 }
 
 } // namespace tuff::impl

@@ -11,22 +11,27 @@ namespace tuff::impl {
 /// Valid for as long as the pipelines and buffers of its dispatches.
 class Recording {
 public:
+  /// The dispatches' pipelines are compiled.
   Recording(Device &device, std::vector<Dispatch> dispatches);
 
-  void run() { commands.run(); }
-
   /// Record every dispatch with its barrier, or one without, into `other`.
-  void recordAll(const Commands &other) const;
-  void recordOne(const Commands &other, size_t index) const;
+  void recordAll(Commands &other) const;
+  void recordAll(const Encoder &other) const;
+  void recordOne(const Encoder &other, size_t index) const;
 
   /// Records a barrier that suits these dispatches into `other`.
-  void separate(const Commands &other) const;
+  void separate(const Encoder &other) const;
+  /// Makes room in `other` for one dispatch.
+  Encoder reserve(Commands &other, size_t index) const;
+
+  Commands &getCommands() { return commands; }
 
   const std::vector<Dispatch> dispatches;
   const bool hasTransfers;
 
 private:
   void writeDescriptors();
+  void recordAfterBarrier(const Encoder &other, size_t index) const;
 
   Device &device;
   Owned<VkDescriptorPool> pool;

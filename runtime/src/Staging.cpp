@@ -10,7 +10,8 @@ namespace tuff::impl {
 constexpr size_t kPieceSize = size_t{16} << 20;
 
 Staging::Staging(Device &device)
-    : device(device), memory(device, kPieceSize, Allocation::Place::Host),
+    : device(device),
+      memory(device.getAllocator(), kPieceSize, Allocation::Place::Host),
       commands(device) {}
 
 void Staging::upload(std::span<const std::byte> data, VkBuffer to,
@@ -35,9 +36,7 @@ void Staging::download(VkBuffer from, uint64_t offset,
 
 void Staging::copy(VkBuffer from, VkBuffer to, const VkBufferCopy &region) {
   commands.record([&] {
-    device.vk.CmdCopyBuffer(*commands, from, to, 1, &region);
-    if (to == *memory)
-      commands.releaseToHost();
+    device.vk.CmdCopyBuffer(commands.get().handle, from, to, 1, &region);
   });
   commands.run();
 }

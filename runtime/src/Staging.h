@@ -8,7 +8,6 @@
 #ifndef TUFF_RUNTIME_SRC_STAGING_H
 #define TUFF_RUNTIME_SRC_STAGING_H
 
-#include "Allocation.h"
 #include "Commands.h"
 
 #include <cstddef>

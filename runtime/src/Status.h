@@ -5,16 +5,20 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef RUNTIME_SRC_STATUS_H
-#define RUNTIME_SRC_STATUS_H
+#ifndef TUFF_RUNTIME_SRC_STATUS_H
+#define TUFF_RUNTIME_SRC_STATUS_H
 
-#include "Allocation.h"
+#include "Commands.h"
 #include "Frame.h"
 
 #include <span>
 #include <string>
 
 namespace tuff::impl {
+
+/// Fails with the message of the first word of `copy` that is set.
+void checkStatusCopy(std::span<const std::string> messages,
+                     std::span<const uint8_t> copy);
 
 class Status {
 public:
@@ -26,6 +30,10 @@ public:
   /// Fails with the message of the first slot that is set.
   void check();
 
+  /// Record the clearing, and a copy of one word for each slot to `target`.
+  void recordClear(const Encoder &encoder) const;
+  void recordCopy(const Encoder &encoder, const Region &target) const;
+
 private:
   size_t getSize() const { return words.size() * sizeof(uint32_t); }
 
@@ -36,4 +44,4 @@ private:
 
 } // namespace tuff::impl
 
-#endif // RUNTIME_SRC_STATUS_H
+#endif // TUFF_RUNTIME_SRC_STATUS_H

@@ -41,7 +41,7 @@ public:
     pool = {device.getHandle(), device.vk.CreateQueryPool,
             device.vk.DestroyQueryPool, info, "create a query pool"};
     commands.record([&] {
-      device.vk.CmdResetQueryPool(*commands, *pool, 0, markCount);
+      device.vk.CmdResetQueryPool(commands.get().handle, *pool, 0, markCount);
       mark(0);
       for (size_t lap = 0; lap < lapCount; ++lap) {
         recordLap(commands, lap);
@@ -77,8 +77,9 @@ public:
 private:
   /// The timestamp is written once all earlier commands are done.
   void mark(uint32_t index) {
-    device.vk.CmdWriteTimestamp(*commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
-                                *pool, index);
+    device.vk.CmdWriteTimestamp(commands.get().handle,
+                                VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, *pool,
+                                index);
   }
 
   std::vector<double> repeat(const Phase &phase) {
@@ -113,7 +114,7 @@ std::vector<const Recording *> prepareAlike(std::span<Call *const> calls) {
     fail(TUFF_ERROR_INVALID_ARGUMENT, "timing needs at least one call");
   std::vector<const Recording *> recordings;
   for (Call *call : calls) {
-    recordings.push_back(&call->prepare().getTrace());
+    recordings.push_back(&call->getTrace());
     if (&call->getSignature() != &calls[0]->getSignature() ||
         call->getSymbols() != calls[0]->getSymbols())
       fail(TUFF_ERROR_INVALID_ARGUMENT,
@@ -133,9 +134,7 @@ LaunchTime describe(const Dispatch &dispatch, double seconds) {
   const format::KernelT &kernel = dispatch.pipeline->kernel;
   LaunchTime time{kernel.name,    kernel.location,
                   seconds,        dispatch.pipeline->getStatistics(),
-                  dispatch.bytes, static_cast<double>(kernel.workgroup_flops)};
-  for (uint32_t count : dispatch.grid)
-    time.flops *= count;
+                  dispatch.bytes, dispatch.getFlops()};
   for (const std::string &feature : kernel.features)
     if (feature.starts_with("matrix_"))
       time.matrix = feature;
@@ -149,14 +148,13 @@ double benchmark(std::span<Call *const> calls) {
   const Recording *strictest =
       std::ranges::max(recordings, {}, &Recording::hasTransfers);
   auto timeCalls = [&](size_t count) {
-    return Stopwatch(calls[0]->getDevice(), 1,
-                     [&](const Commands &commands, size_t) {
-                       for (size_t index = 0; index < count; ++index) {
-                         if (index > 0)
-                           strictest->separate(commands);
-                         recordings[index % calls.size()]->recordAll(commands);
-                       }
-                     });
+    return Stopwatch(calls[0]->getDevice(), 1, [&](Commands &commands, size_t) {
+      for (size_t index = 0; index < count; ++index) {
+        if (index > 0)
+          strictest->separate(commands.get());
+        recordings[index % calls.size()]->recordAll(commands);
+      }
+    });
   };
 
   // The first run of a kernel can be far slower than the rest.
@@ -184,10 +182,12 @@ std::vector<LaunchTime> profile(std::span<Call *const> calls) {
            "calls that are profiled together must take the same branches");
   std::vector<double> laps =
       Stopwatch(calls[0]->getDevice(), calls.size() * count,
-                [&](const Commands &commands, size_t lap) {
+                [&](Commands &commands, size_t lap) {
                   if (lap > 0)
-                    recordings[0]->separate(commands);
-                  recordings[lap / count]->recordOne(commands, lap % count);
+                    recordings[0]->separate(commands.get());
+                  const Recording &own = *recordings[lap / count];
+                  own.recordOne(own.reserve(commands, lap % count),
+                                lap % count);
                 })
           .measure();
 

@@ -3,9 +3,9 @@
 #include "Vulkan.h"
 
 #include "Failure.h"
+#include "Platform.h"
 
 #include <cstdlib>
-#include <dlfcn.h>
 
 namespace tuff::impl {
 
@@ -39,14 +39,12 @@ void check(VkResult result, const char *action) {
 static PFN_vkGetInstanceProcAddr openLoader() {
   const char *path = std::getenv("TUFF_VULKAN_LOADER");
   if (!path || !*path)
-    path = "libvulkan.so.1";
-  void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-  void *entry = library ? dlsym(library, "vkGetInstanceProcAddr") : nullptr;
-  if (!entry) {
-    const char *cause = dlerror();
-    fail(TUFF_ERROR_NO_LOADER, "no Vulkan loader was found (",
-         cause ? cause : path, "): install one, and a Vulkan driver");
-  }
+    path = kLoaderName;
+  std::string cause;
+  void *entry = findSymbol(path, "vkGetInstanceProcAddr", cause);
+  if (!entry)
+    fail(TUFF_ERROR_NO_LOADER, "no Vulkan loader was found (", cause,
+         "): install one, and a Vulkan driver");
   return reinterpret_cast<PFN_vkGetInstanceProcAddr>(entry);
 }
 
@@ -54,13 +52,13 @@ static PFN_vkGetInstanceProcAddr openLoader() {
   reinterpret_cast<PFN_vk##name>(getAddress(owner, "vk" #name))
 
 Instance::Instance() : GetInstanceProcAddr(openLoader()) {
-  uint32_t version = VK_API_VERSION_1_0;
+  uint32_t offered = VK_API_VERSION_1_0;
   if (auto getVersion =
           TUFF_LOOK_UP(GetInstanceProcAddr, nullptr, EnumerateInstanceVersion))
-    check(getVersion(&version), "get the Vulkan loader's version");
-  if (version < kOldestVersion)
+    check(getVersion(&offered), "get the Vulkan loader's version");
+  if (offered < kOldestVersion)
     fail(TUFF_ERROR_NO_LOADER, "the Vulkan loader has version 1.",
-         VK_API_VERSION_MINOR(version), ", but Tuff needs 1.2");
+         VK_API_VERSION_MINOR(offered), ", but Tuff needs 1.2");
 
   VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                 .pEngineName = "Tuff",
@@ -74,13 +72,29 @@ Instance::Instance() : GetInstanceProcAddr(openLoader()) {
          "no Vulkan driver was found: install your GPU's, or lavapipe to run "
          "on the CPU, and check VK_DRIVER_FILES if it is set");
   check(result, "create a Vulkan instance");
+  loadFunctions();
+}
 
+Instance::Instance(PFN_vkGetInstanceProcAddr getAddress, VkInstance handle,
+                   uint32_t version)
+    : handle(handle), GetInstanceProcAddr(getAddress), version(version),
+      isOwned(false) {
+  if (version < kOldestVersion)
+    fail(TUFF_ERROR_UNSUPPORTED, "the instance is for Vulkan 1.",
+         VK_API_VERSION_MINOR(version), ", but Tuff needs 1.2");
+  loadFunctions();
+}
+
+void Instance::loadFunctions() {
 #define TUFF_LOAD(name) name = TUFF_LOOK_UP(GetInstanceProcAddr, handle, name);
   TUFF_INSTANCE_FUNCTIONS(TUFF_LOAD)
 #undef TUFF_LOAD
 }
 
-Instance::~Instance() { DestroyInstance(handle, nullptr); }
+Instance::~Instance() {
+  if (isOwned)
+    DestroyInstance(handle, nullptr);
+}
 
 void DeviceFunctions::load(const Instance &instance, VkDevice device) {
 #define TUFF_LOAD(name)                                                        \

@@ -39,11 +39,13 @@ void check(VkResult result, const char *action);
 #define TUFF_DEVICE_FUNCTIONS(X)                                               \
   X(AllocateCommandBuffers)                                                    \
   X(AllocateDescriptorSets)                                                    \
+  X(AllocateMemory)                                                            \
   X(BeginCommandBuffer)                                                        \
   X(CmdBindDescriptorSets)                                                     \
   X(CmdBindPipeline)                                                           \
   X(CmdCopyBuffer)                                                             \
   X(CmdDispatch)                                                               \
+  X(CmdFillBuffer)                                                             \
   X(CmdPipelineBarrier)                                                        \
   X(CmdPushConstants)                                                          \
   X(CmdResetQueryPool)                                                         \
@@ -53,30 +55,35 @@ void check(VkResult result, const char *action);
   X(CreateComputePipelines)                                                    \
   X(CreateDescriptorPool)                                                      \
   X(CreateDescriptorSetLayout)                                                 \
-  X(CreateFence)                                                               \
+  X(CreatePipelineCache)                                                       \
   X(CreatePipelineLayout)                                                      \
   X(CreateQueryPool)                                                           \
+  X(CreateSemaphore)                                                           \
   X(CreateShaderModule)                                                        \
   X(DestroyCommandPool)                                                        \
   X(DestroyDescriptorPool)                                                     \
   X(DestroyDescriptorSetLayout)                                                \
   X(DestroyDevice)                                                             \
-  X(DestroyFence)                                                              \
   X(DestroyPipeline)                                                           \
+  X(DestroyPipelineCache)                                                      \
   X(DestroyPipelineLayout)                                                     \
   X(DestroyQueryPool)                                                          \
+  X(DestroySemaphore)                                                          \
   X(DestroyShaderModule)                                                       \
   X(EndCommandBuffer)                                                          \
   X(GetBufferDeviceAddress)                                                    \
+  X(GetBufferMemoryRequirements)                                               \
   X(GetDeviceQueue)                                                            \
+  X(GetPipelineCacheData)                                                      \
   X(GetPipelineExecutablePropertiesKHR)                                        \
   X(GetPipelineExecutableStatisticsKHR)                                        \
   X(GetQueryPoolResults)                                                       \
+  X(GetSemaphoreCounterValue)                                                  \
+  X(MapMemory)                                                                 \
   X(QueueSubmit)                                                               \
   X(ResetCommandPool)                                                          \
-  X(ResetFences)                                                               \
   X(UpdateDescriptorSets)                                                      \
-  X(WaitForFences)
+  X(WaitSemaphores)
 // clang-format on
 
 #define TUFF_DECLARE_FUNCTION(name) PFN_vk##name name = nullptr;
@@ -85,6 +92,9 @@ void check(VkResult result, const char *action);
 struct Instance {
   /// Fails if there is no loader or no driver.
   Instance();
+  /// Borrows the app's.
+  Instance(PFN_vkGetInstanceProcAddr getAddress, VkInstance handle,
+           uint32_t version);
   Instance(const Instance &) = delete;
   Instance &operator=(const Instance &) = delete;
   ~Instance();
@@ -92,6 +102,13 @@ struct Instance {
   VkInstance handle = VK_NULL_HANDLE;
   TUFF_DECLARE_FUNCTION(GetInstanceProcAddr)
   TUFF_INSTANCE_FUNCTIONS(TUFF_DECLARE_FUNCTION)
+  /// The newest version that may be used on a device.
+  uint32_t version = kNewestVersion;
+
+private:
+  void loadFunctions();
+
+  bool isOwned = true;
 };
 
 /// The functions of one VkDevice. Those of a disabled extension are null.

@@ -41,7 +41,7 @@ void Walk::addCopy(const Region &source, const Region &target) {
   Region from{source.buffer, source.offset, size},
       to{target.buffer, target.offset, size};
   if (size > 0 && from != to)
-    add({.buffers = {from, to}});
+    add({.buffers = {from, to}, .bytes = 2 * size});
 }
 
 int64_t Walk::computeValue(const format::LaunchT &launch) const {

@@ -133,6 +133,7 @@ struct DecodedModule {
   ModuleT module;
   /// The data section, inside the bytes that were decoded.
   std::span<const uint8_t> data;
+  uint32_t tablesChecksum = 0;
 };
 
 /// Reads a file of any alignment. If the result has no defect, its tables have
@@ -198,6 +199,7 @@ inline DecodedModule decodeModule(std::span<const uint8_t> file) {
   if (auto defect = findTableDefect(decoded.module, data.size()))
     return damaged(*defect);
   decoded.data = data;
+  decoded.tablesChecksum = header.tablesChecksum;
   return decoded;
 }
 

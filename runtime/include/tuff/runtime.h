@@ -1,6 +1,7 @@
 //===- runtime.h - Run compiled Tuff modules on a Vulkan device ---*- C -*-===//
 //
 // Open a device, load a module onto it, bind buffers to a call, and run it.
+// runtime_vulkan.h adds what an app with its own Vulkan device needs.
 //
 // Failure: a function that can fail returns a tuff_status, and leaves NULL in
 // any handle that it would have made. Nothing prints, aborts or throws. A
@@ -20,11 +21,14 @@
 #ifndef TUFF_RUNTIME_H
 #define TUFF_RUNTIME_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #ifndef TUFF_API
-#if defined(__GNUC__)
+#if defined(_WIN32) && defined(TUFF_BUILDING_DLL)
+#define TUFF_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define TUFF_API __attribute__((visibility("default")))
 #else
 #define TUFF_API
@@ -169,6 +173,47 @@ TUFF_API const tuff_device_info *
 tuff_device_get_info(const tuff_device *device);
 TUFF_API void tuff_device_release(tuff_device *device);
 
+typedef enum tuff_log_level {
+  /// Slow steps: loading a module, building pipelines, recording a call.
+  TUFF_LOG_INFO = 0,
+  /// Trouble that fails nothing, such as a cache that cannot be written.
+  TUFF_LOG_WARNING = 1
+} tuff_log_level;
+
+/// Takes one line, with no newline, which lives only during the call. It is
+/// called on one thread at a time, and must not use the runtime.
+typedef void (*tuff_log_handler)(tuff_log_level level, const char *text,
+                                 void *user_data);
+
+/// `handler` may be NULL, as at first, for no log.
+TUFF_API tuff_status tuff_device_set_log(tuff_device *device,
+                                         tuff_log_handler handler,
+                                         void *user_data);
+
+/// Has the modules that are loaded from now on keep the driver's machine code
+/// in the folder at `path`, which is made if it is missing. NULL or "" turns
+/// that off. The default is TUFF_PIPELINE_CACHE in the environment.
+TUFF_API tuff_status tuff_device_set_cache_dir(tuff_device *device,
+                                               const char *path);
+
+typedef struct tuff_device_stats {
+  /// Device memory in buffers, weights and arenas, now and at its highest.
+  uint64_t device_bytes;
+  uint64_t peak_device_bytes;
+  /// Host memory that the device can reach, for transfers and statuses.
+  uint64_t host_bytes;
+  /// What is held from the driver for both, with the room that is free in it.
+  uint64_t reserved_bytes;
+  /// These count from when the device was opened.
+  uint64_t allocation_count;
+  uint64_t pipeline_count;
+  uint64_t recording_count;
+  uint64_t submission_count;
+} tuff_device_stats;
+
+TUFF_API tuff_status tuff_device_get_stats(const tuff_device *device,
+                                           tuff_device_stats *out_stats);
+
 //===----------------------------------------------------------------------===//
 // Buffers
 //===----------------------------------------------------------------------===//
@@ -212,7 +257,8 @@ typedef struct tuff_function_info {
 /// lacks.
 TUFF_API tuff_status tuff_module_load(tuff_device *device, const void *data,
                                       size_t size, tuff_module **out_module);
-/// Loads the .tuff file at `path` likewise.
+/// Loads the .tuff file at `path` likewise. The file is mapped, so its weights
+/// take no copy on the heap; nothing may shorten it during the call.
 TUFF_API tuff_status tuff_module_load_file(tuff_device *device,
                                            const char *path,
                                            tuff_module **out_module);
@@ -269,12 +315,27 @@ TUFF_API tuff_status tuff_call_output_donor(const tuff_call *call, size_t index,
 /// large enough, and be neither another output nor any input but the donor.
 TUFF_API tuff_status tuff_call_bind_output(tuff_call *call, size_t index,
                                            tuff_buffer *buffer);
+/// Binds `buffer` to input `index`, which is marked `tuff.donate`, and to the
+/// output that it is the donor of. Each run then updates it on the device.
+TUFF_API tuff_status tuff_call_bind_state(tuff_call *call, size_t index,
+                                          tuff_buffer *buffer,
+                                          const tuff_tensor_type *type);
 
 /// Does ahead of time what the next run would do first: checks the bindings,
 /// builds the pipelines and records the commands.
 TUFF_API tuff_status tuff_call_prepare(tuff_call *call);
 /// Runs the function, and waits until its outputs are written.
 TUFF_API tuff_status tuff_call_run(tuff_call *call);
+/// Starts a run, and returns without waiting for it. Later runs, uploads and
+/// downloads on the device come after it. Changing a binding of the call, or
+/// releasing it, waits. So does a function whose control flow depends on data.
+TUFF_API tuff_status tuff_call_submit(tuff_call *call);
+/// Tells whether tuff_call_wait() would return at once.
+TUFF_API tuff_status tuff_call_poll(const tuff_call *call, bool *out_done);
+/// Waits for the runs that were submitted since the last wait.
+///
+/// Failure: one of them met an index out of range.
+TUFF_API tuff_status tuff_call_wait(tuff_call *call);
 TUFF_API void tuff_call_release(tuff_call *call);
 
 //===----------------------------------------------------------------------===//

@@ -54,8 +54,9 @@ protected:
   void create(Create function, Args... args) {
     T *created = nullptr;
     check(function(args..., &created));
-    handle.reset(created, Release);
+    take(created);
   }
+  void take(T *owned) { handle.reset(owned, Release); }
   void refer(T *borrowed) {
     handle.reset(borrowed, [](T *) {});
   }
@@ -82,10 +83,26 @@ public:
   bool isCpu() const { return info().type == TUFF_DEVICE_CPU; }
   /// Refers to a device that the caller keeps, and releases.
   static Device borrow(tuff_device *device) { return {device, Borrowed()}; }
+  /// Takes over a device that the C API has made.
+  static Device own(tuff_device *device) { return {device, Owned()}; }
+
+  void setLog(tuff_log_handler handler, void *userData = nullptr) const {
+    check(tuff_device_set_log(get(), handler, userData));
+  }
+  void setCacheDir(const std::string &path) const {
+    check(tuff_device_set_cache_dir(get(), path.c_str()));
+  }
+  tuff_device_stats stats() const {
+    tuff_device_stats counts{};
+    check(tuff_device_get_stats(get(), &counts));
+    return counts;
+  }
 
 private:
   struct Borrowed {};
+  struct Owned {};
   Device(tuff_device *device, Borrowed) { refer(device); }
+  Device(tuff_device *device, Owned) { take(device); }
 };
 
 class Buffer : public Handle<tuff_buffer, tuff_buffer_release> {
@@ -100,12 +117,24 @@ public:
   void download(void *data, size_t size, uint64_t offset = 0) const {
     check(tuff_buffer_download(get(), offset, data, size));
   }
+  /// Takes over a buffer that the C API has made.
+  static Buffer own(tuff_buffer *handle) {
+    Buffer buffer;
+    buffer.take(handle);
+    return buffer;
+  }
+
+private:
+  Buffer() = default;
 };
 
 class Module : public Handle<tuff_module, tuff_module_release> {
 public:
   Module(const Device &device, std::span<const uint8_t> bytes) {
     create(tuff_module_load, device.get(), bytes.data(), bytes.size());
+  }
+  Module(const Device &device, const void *data, size_t size) {
+    create(tuff_module_load, device.get(), data, size);
   }
   static Module loadFile(const Device &device, const std::string &path) {
     Module module;
@@ -169,8 +198,19 @@ public:
   void bindOutput(size_t index, const Buffer &buffer) const {
     check(tuff_call_bind_output(get(), index, buffer.get()));
   }
+  void bindState(size_t index, const Buffer &buffer,
+                 const tuff_tensor_type *type = nullptr) const {
+    check(tuff_call_bind_state(get(), index, buffer.get(), type));
+  }
   void prepare() const { check(tuff_call_prepare(get())); }
   void run() const { check(tuff_call_run(get())); }
+  void submit() const { check(tuff_call_submit(get())); }
+  bool poll() const {
+    bool isDone = false;
+    check(tuff_call_poll(get(), &isDone));
+    return isDone;
+  }
+  void wait() const { check(tuff_call_wait(get())); }
 };
 
 class Report : public Handle<tuff_report, tuff_report_release> {
