@@ -15,3 +15,4 @@ set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${script})
 
 add_subdirectory(Unit)
 add_subdirectory(Runtime)
+add_subdirectory(Embedding)

@@ -17,7 +17,7 @@ target_link_libraries(TuffToolCommon PUBLIC TuffTool Tuff::compiler
 add_executable(tuff-opt tuff-opt/Main.cpp)
 target_link_libraries(tuff-opt PRIVATE Tuff::compiler)
 
-add_executable(tuff-compile tuff-compile/Main.cpp)
+add_executable(tuff-compile tuff-compile/Embed.cpp tuff-compile/Main.cpp)
 target_link_libraries(tuff-compile PRIVATE TuffToolCommon)
 # A long compilation spends a quarter of its time in glibc's allocator. The
 # libraries leave that choice to their host, and a sanitizer brings its own.

@@ -129,6 +129,17 @@ void Scratch::bind(const runtime::Call &call, size_t turn) const {
     call.bindOutput(number, result.buffers[turn]);
 }
 
+void Scratch::clearIndices() const {
+  for (const Tensor &input : inputs) {
+    if (!input.type.getElementType().isInteger(32) &&
+        !input.type.getElementType().isInteger(64))
+      continue;
+    std::vector<uint8_t> zeros(HostTensor::getByteSize(input.type));
+    for (const runtime::Buffer &buffer : input.buffers)
+      buffer.upload(zeros.data(), zeros.size());
+  }
+}
+
 double Scratch::run(const runtime::Call &call) const {
   // An earlier result must not pass for this one.
   for (const Tensor &result : results)

@@ -28,6 +28,8 @@ public:
 
   /// Binds set number `turn` of the buffers.
   void bind(const runtime::Call &call, size_t turn) const;
+  /// Sets the inputs that may be indices to 0, which suits an axis of extent 1.
+  void clearIndices() const;
   /// Runs `call`, which has the first set, and returns the host's seconds.
   double run(const runtime::Call &call) const;
   /// The device's seconds, with inputs that rotate out of the cache.

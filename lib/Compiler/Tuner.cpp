@@ -118,6 +118,11 @@ private:
         seconds = scratch->time(*built.module);
       return {candidate.complete, seconds * 1e6};
     } catch (const runtime::Error &error) {
+      if (error.code() == TUFF_ERROR_INDEX && !hasBaseline &&
+          !std::exchange(hasZeroIndices, true)) {
+        scratch->clearIndices();
+        return measure(candidate, built);
+      }
       if (error.code() == TUFF_ERROR_DEVICE_LOST)
         isLost = isStopped = true;
       return {candidate.complete, 0, std::string("launch: ") + error.what()};
@@ -228,7 +233,7 @@ private:
     source = isolate(fusion);
     scratch.reset();
     scratch = std::make_unique<Scratch>(device, fusion);
-    hasBaseline = isHopeless = false;
+    hasBaseline = isHopeless = hasZeroIndices = false;
     entry.isComplete = search(fusion);
     if (entry.candidates.empty())
       return false;
@@ -260,6 +265,7 @@ private:
   std::unique_ptr<Scratch> scratch;
   /// Without the heuristic's results, nothing can be judged.
   bool hasBaseline = false, isHopeless = false;
+  bool hasZeroIndices = false;
 };
 } // namespace
 

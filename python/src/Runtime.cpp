@@ -99,6 +99,11 @@ void bindRuntime(nb::module_ &module) {
                    [](const Device &self) { return self.info().driver; })
       .def_prop_ro("description",
                    [](const Device &self) { return self.info().description; })
+      .def_prop_ro(
+          "reserved_bytes",
+          [](const Device &self) { return self.stats().reserved_bytes; })
+      .def_prop_ro("used_bytes",
+                   [](const Device &self) { return self.stats().device_bytes; })
       .def_prop_ro("is_cpu", &Device::isCpu);
 
   nb::class_<Buffer>(module, "Buffer")

@@ -16,6 +16,7 @@ from PIL import Image
 
 import tuff
 from tuff import _calls, _native
+from tuff._device import open_device
 
 
 @pytest.fixture
@@ -71,18 +72,19 @@ def test_memory_stays_level(example, monkeypatch):
         )
     state = example.make_state(np.random.default_rng(0))
     images, held_out = example.load_images()
-    levels = {}
+    levels, device = {}, open_device(None)
     tracemalloc.start()
     try:
-        for epoch in range(1, 101):
+        for epoch in range(1, 201):
             state, _ = example.train(
                 state, images[epoch : epoch + 50], epoch, 1 / epoch
             )
             example.evaluate(state.layers, held_out[:16]).item()
-            if epoch in (5, 100):
+            if epoch in (5, 200):
                 gc.collect()
-                levels[epoch] = len(made), tracemalloc.get_traced_memory()[0]
+                held = len(made), device.used_bytes, device.reserved_bytes
+                levels[epoch] = held, tracemalloc.get_traced_memory()[0]
     finally:
         tracemalloc.stop()
-    assert levels[100][0] == levels[5][0]
-    assert levels[100][1] - levels[5][1] < 8192
+    assert levels[200][0] == levels[5][0]
+    assert levels[200][1] - levels[5][1] < 8192

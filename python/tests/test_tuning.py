@@ -114,6 +114,13 @@ def test_an_interrupted_search_goes_on_where_it_stopped(path):
     assert lines == ["[1/1] neg: tuned already"]
 
 
+def test_indices_into_an_axis_of_extent_one_are_tuned(path):
+    with tuff.using(tuning=path, tune=True):
+        y = tuff.ops.index_select(np.float32([7]), 0, np.zeros(50, np.int64))
+    assert y.tolist() == [7] * 50
+    assert all("microseconds" in each for each in read(path)[0]["candidates"])
+
+
 def test_eight_processes_share_a_file(path, tmp_path):
     def run(size):
         source = tmp_path / f"{size}.mlir"

@@ -28,6 +28,24 @@ inline tuff_tensor_type intsType(int64_t length) {
   return {TUFF_ELEMENT_I32, 1, {length}};
 }
 
+inline runtime::Device openDevice() {
+  const char *selector = std::getenv("TUFF_DEVICE");
+  return runtime::Device(selector ? selector : "auto");
+}
+
+inline runtime::Buffer uploadTo(const runtime::Device &device,
+                                const Ints &values) {
+  runtime::Buffer buffer(device, values.size() * sizeof(int32_t));
+  buffer.upload(values.data(), buffer.size());
+  return buffer;
+}
+
+inline Ints download(const runtime::Buffer &buffer) {
+  Ints values(buffer.size() / sizeof(int32_t));
+  buffer.download(values.data(), buffer.size());
+  return values;
+}
+
 class OnDevice : public testing::Test {
 protected:
   runtime::Module load(const format::ModuleT &module,
@@ -36,15 +54,7 @@ protected:
   }
 
   runtime::Buffer upload(const Ints &values) const {
-    runtime::Buffer buffer(device, values.size() * sizeof(int32_t));
-    buffer.upload(values.data(), buffer.size());
-    return buffer;
-  }
-
-  static Ints download(const runtime::Buffer &buffer) {
-    Ints values(buffer.size() / sizeof(int32_t));
-    buffer.download(values.data(), buffer.size());
-    return values;
+    return uploadTo(device, values);
   }
 
   /// Binds a function from one vector to another.
@@ -70,8 +80,7 @@ protected:
         text.substr(text.find_first_of("0123456789", text.find(key))));
   }
 
-  runtime::Device device{std::getenv("TUFF_DEVICE") ? std::getenv("TUFF_DEVICE")
-                                                    : "auto"};
+  runtime::Device device = openDevice();
 };
 
 } // namespace tuff::test

@@ -8,6 +8,7 @@
 #include "Common/DeviceFlag.h"
 #include "Common/Program.h"
 #include "Common/Report.h"
+#include "Embed.h"
 #include "tuff/Compiler/OutputFile.h"
 #include "tuff/Compiler/Tool.h"
 #include "llvm/Support/raw_ostream.h"
@@ -24,6 +25,10 @@ static cl::opt<std::string> inputPath(cl::Positional, cl::Required,
 static cl::opt<std::string> outputPath("o", cl::cat(getToolCategory()),
                                        cl::value_desc("FILE.tuff"),
                                        cl::desc("Where to write the module"));
+
+static cl::opt<std::string>
+    embedName("embed", cl::cat(getToolCategory()), cl::value_desc("NAME"),
+              cl::desc("Write C source that defines NAME_data and NAME_size"));
 
 static cl::opt<bool> reportFlag(
     "report", cl::cat(getToolCategory()),
@@ -53,6 +58,9 @@ static void compile() {
   bool writes = outputPath.getNumOccurrences() > 0;
   if (!writes && !reportFlag)
     throw UsageError("expected -o FILE.tuff, or --report");
+  bool embeds = embedName.getNumOccurrences() > 0;
+  if (embeds && (!writes || !isIdentifier(embedName)))
+    throw UsageError("--embed needs a C identifier, and -o FILE.c");
   std::unique_ptr<MemoryBuffer> file = readInputFile(inputPath);
   if (reportFlag && isModule(*file)) {
     if (writes || hasCompilerFlags())
@@ -72,7 +80,9 @@ static void compile() {
   Bytes module = program.compile(defaultTargets, [] {
     return std::string(openDevice().info().description);
   });
-  if (writes)
+  if (embeds)
+    OutputFile(outputPath, {embed(getText(module), embedName)}).commit();
+  else if (writes)
     OutputFile(outputPath, {getText(module)}).commit();
   if (reportFlag)
     printReport({getText(module), inputPath},

@@ -131,7 +131,18 @@ def gradient_and_input(draw):
     return draw.plain(shapes[0], dtype), draw.values(shapes[1], dtype)
 
 
-@case("gelu_backward", tolerance=scaled(4, size_of_gradient))
+def gelu_backward(gradient, x, approximate="none"):
+    """PyTorch's 1 - tanh² cancels far from zero; a product of sigmoids does not."""
+    theirs = aten.gelu_backward(gradient, x, approximate=approximate)
+    if approximate == "none":
+        return theirs
+    scale = 2 * math.sqrt(2 / math.pi)
+    inner, slope = scale * (x + 0.044715 * x**3), scale * (1 + 3 * 0.044715 * x**2)
+    exact = gradient * inner.sigmoid() * (1 + x * slope * (-inner).sigmoid())
+    return torch.where(x.abs() < 20, exact, theirs)
+
+
+@case("gelu_backward", oracle=gelu_backward, tolerance=scaled(4, size_of_gradient))
 def gaussian_gradient(draw):
     return Args(*gradient_and_input(draw), **draw.some(approximate="tanh"))
 

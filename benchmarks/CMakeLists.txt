@@ -1,0 +1,5 @@
+add_executable(tuff-bench-runtime Runtime.cpp)
+target_link_libraries(tuff-bench-runtime PRIVATE Tuff::compiler Tuff::runtime)
+target_link_options(tuff-bench-runtime PRIVATE LINKER:--allow-shlib-undefined)
+get_target_property(rpath tuff_runtime BUILD_RPATH)
+set_target_properties(tuff-bench-runtime PROPERTIES BUILD_RPATH "$ORIGIN/../lib;${rpath}")

@@ -1,0 +1,52 @@
+# The runtime as an app meets it, with programs that the compiler has built.
+
+add_library(tuff_test_programs STATIC)
+tuff_add_module(tuff_test_programs programs programs.mlir)
+target_link_libraries(tuff_test_programs INTERFACE tuff_format GTest::gmock
+                      GTest::gtest_main)
+target_include_directories(tuff_test_programs SYSTEM INTERFACE
+                           ${TUFF_VULKAN_INCLUDE_DIR})
+target_compile_options(tuff_test_programs INTERFACE -O0)
+target_link_options(tuff_test_programs INTERFACE LINKER:--allow-shlib-undefined)
+
+add_library(tuff_test_shim SHARED Shim.cpp)
+target_include_directories(tuff_test_shim SYSTEM PRIVATE ${TUFF_VULKAN_INCLUDE_DIR})
+
+add_executable(tuff-embedding-tests
+  AdoptTest.cpp
+  App.cpp
+  FaultTest.cpp
+  FileTest.cpp
+  MemoryTest.cpp
+  SubmitTest.cpp)
+# The loader comes before the shim, so that the app's own calls reach it.
+target_link_libraries(tuff-embedding-tests PRIVATE ${TUFF_VULKAN_LOADER}
+                      tuff_test_shim tuff_test_programs Tuff::runtime)
+gtest_discover_tests(tuff-embedding-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  return()
+endif()
+
+# Adds a program that has its own copy of the runtime, built with `sanitizers`.
+function(add_sanitized target source sanitizers)
+  tuff_add_runtime_objects(${target}-runtime)
+  set_target_properties(${target}-runtime PROPERTIES UNITY_BUILD ON)
+  set(flags -fsanitize=${sanitizers} -fno-sanitize-recover=all)
+  target_compile_options(${target}-runtime PUBLIC ${flags} -gline-tables-only)
+  add_executable(${target} ${source})
+  target_link_options(${target} PRIVATE ${flags})
+  target_link_libraries(${target} PRIVATE ${target}-runtime tuff_format)
+  get_target_property(rpath tuff_runtime BUILD_RPATH)
+  set_target_properties(${target} PROPERTIES BUILD_RPATH "${rpath}")
+endfunction()
+
+add_sanitized(tuff-thread-tests ThreadTest.cpp thread)
+target_link_libraries(tuff-thread-tests PRIVATE tuff_test_programs)
+add_test(NAME Threads.AreCleanUnderThreadSanitizer COMMAND tuff-thread-tests)
+set_tests_properties(Threads.AreCleanUnderThreadSanitizer PROPERTIES
+  ENVIRONMENT TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/races.supp)
+
+add_sanitized(tuff-fuzz-module FuzzModule.cpp fuzzer,address,undefined)
+add_test(NAME Format.SurvivesFuzzing
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/fuzz.sh ${PROJECT_BINARY_DIR} -seed=1 -runs=20000)
