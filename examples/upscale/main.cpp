@@ -47,14 +47,21 @@ int main(int argc, char **argv) try {
   rt::Call upscale(rt::Module(device, upscaler_data, upscaler_size));
   upscale.bindInput(0, rt::wrap(device, app.lowImage));
   upscale.bindOutput(0, rt::wrap(device, app.highImage));
+  rt::Buffer status(device, rt::statusSize(upscale));
 
   VkCommandBuffer commands = app.beginFrame();
   app.draw();
-  rt::record(upscale, commands);
+  rt::record(upscale, commands, &status);
   app.present();
+  std::span<const uint32_t> pixels = app.finishFrame();
+
+  // This throws if an op met an index out of range.
+  std::vector<char> words(status.size());
+  status.download(words.data(), words.size());
+  rt::checkStatus(upscale, words.data(), words.size());
 
   const char *path = argc > 1 ? argv[1] : "upscaled.ppm";
-  savePicture(path, app.finishFrame());
+  savePicture(path, pixels);
   std::printf("wrote %s, drawn on %s\n", path, device.info().name);
 } catch (const std::exception &error) {
   std::fprintf(stderr, "%s\n", error.what());

@@ -30,7 +30,7 @@ void expectLevel(const Device &device, int count, Step step) {
   EXPECT_EQ(after.device_bytes, before.device_bytes);
   EXPECT_EQ(after.host_bytes, before.host_bytes);
   EXPECT_EQ(after.reserved_bytes, before.reserved_bytes);
-  EXPECT_LT(getHeapSize() - heap, 256 << 10);
+  EXPECT_LT(getHeapSize() - heap, 64 << 10);
 }
 
 TEST_F(Memory, IsCounted) {
@@ -73,8 +73,12 @@ TEST_F(Memory, IsLevelOverCallsWithChangingShapes) {
 
 TEST_F(Memory, IsLevelOverLoadsAndReleases) {
   Buffer input = upload({2, 1, 0, 1}), output = upload(Ints(4));
-  expectLevel(device, 1000, [&](int) {
-    bindCall(loadPrograms(device), "look_up", input, output).run();
+  expectLevel(device, 1000, [&](int i) {
+    Call call = bindCall(loadPrograms(device), "look_up", input, output);
+    call.prepare();
+    // lavapipe itself leaks some 200 bytes for each pipeline that it launches.
+    if (!device.isCpu() || i % 50 == 0)
+      call.run();
   });
   EXPECT_EQ(download(output), Ints({30, 20, 10, 20}));
 }

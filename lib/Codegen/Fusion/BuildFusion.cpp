@@ -105,7 +105,7 @@ public:
     Operation *copy = builder.clone(*node.op);
     copy->setOperands(operands);
     // Rounding would double the work of unpacking a product's weights.
-    if (hasProduct && !follows && node.isLast &&
+    if (hasProduct && !follows && node.isLast && node.origin->label &&
         node.origin->label == "dequantize" && isa<CastOp>(copy) &&
         getElementType(operands[0]).isF32() && graph.tensors[first].users == 1)
       copy->setAttr(kernel::kUnroundedAttr, builder.getUnitAttr());
