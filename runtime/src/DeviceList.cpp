@@ -23,6 +23,12 @@ DeviceList listDevices() {
   DeviceList devices;
   for (auto *handle : enumerate("list the devices", VkPhysicalDevice{}, list))
     devices.push_back(std::make_shared<const PhysicalDevice>(instance, handle));
+  // The loader unloads the drivers with the last instance, and NVIDIA's fails
+  // to load again after some thirty times. So the first instance is never
+  // destroyed.
+  if (!devices.empty()) {
+    [[maybe_unused]] static const auto *volatile first = new auto(instance);
+  }
   return devices;
 }
 

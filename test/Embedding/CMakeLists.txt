@@ -22,7 +22,8 @@ add_executable(tuff-embedding-tests
 # The loader comes before the shim, so that the app's own calls reach it.
 target_link_libraries(tuff-embedding-tests PRIVATE ${TUFF_VULKAN_LOADER}
                       tuff_test_shim tuff_test_programs Tuff::runtime)
-gtest_discover_tests(tuff-embedding-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+gtest_discover_tests(tuff-embedding-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+  PROPERTIES ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0)
 
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   return()

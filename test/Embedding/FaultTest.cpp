@@ -45,7 +45,7 @@ TEST_P(Faults, AreNamedAndLeakNothing) {
   const Fault &fault = GetParam();
   ShimInUse inUse;
   Shim &shim = getShim();
-  // This keeps the driver loaded, which saves time.
+  // The first instance lasts as long as the process.
   DeviceList devices;
   int objects = shim.liveObjects;
   std::set<std::string> victims;

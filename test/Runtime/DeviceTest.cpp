@@ -53,6 +53,11 @@ TEST(Devices, AreSelectedByIndexOrName) {
                "0: ");
 }
 
+TEST(Devices, CanBeListedAgainAndAgain) {
+  for (int round = 0; round < 64; ++round)
+    ASSERT_GT(runtime::DeviceList().size(), 0U);
+}
+
 TEST(Devices, AutoTakesACpuLast) {
   DeviceList list;
   bool hasGpu = false;
