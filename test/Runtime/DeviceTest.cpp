@@ -55,7 +55,7 @@ TEST(Devices, AreSelectedByIndexOrName) {
 
 TEST(Devices, CanBeListedAgainAndAgain) {
   for (int round = 0; round < 64; ++round)
-    ASSERT_GT(runtime::DeviceList().size(), 0U);
+    ASSERT_GT(tuff::runtime::DeviceList().size(), 0U);
 }
 
 TEST(Devices, AutoTakesACpuLast) {
