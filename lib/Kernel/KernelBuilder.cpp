@@ -88,9 +88,8 @@ Extents KernelBuilder::getGrid() const {
 }
 
 void KernelBuilder::noteFlops(const Extent &flops) {
-  if (std::optional<int64_t> share =
-          floorDiv(flops, shape.workgroupCount).asStatic())
-    function->setAttr(kernel::kFlopsAttr, builder.getI64IntegerAttr(*share));
+  int64_t share = floorDiv(flops, shape.workgroupCount).asStatic().value_or(-1);
+  function->setAttr(kernel::kFlopsAttr, builder.getI64IntegerAttr(share));
 }
 
 OwningOpRef<Operation *> KernelBuilder::finish() {

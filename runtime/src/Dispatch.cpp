@@ -4,14 +4,29 @@
 
 #include "Failure.h"
 
+#include <cmath>
+
 namespace tuff::impl {
 
+static constexpr uint64_t kUnknownFlops = UINT64_MAX;
+
 double Dispatch::getFlops() const {
-  double flops =
-      pipeline ? static_cast<double>(pipeline->kernel.workgroup_flops) : 0;
+  if (!pipeline || pipeline->kernel.workgroup_flops == kUnknownFlops)
+    return 0;
+  auto flops = static_cast<double>(pipeline->kernel.workgroup_flops);
   for (uint32_t count : grid)
     flops *= count;
   return flops;
+}
+
+double Dispatch::estimateWork() const {
+  auto size = static_cast<double>(bytes);
+  double flops = getFlops();
+  // An unknown product counts as one of square f32 matrices.
+  if (pipeline && pipeline->kernel.workgroup_flops == kUnknownFlops)
+    flops = 2 * std::pow(size / 12, 1.5);
+  // A GPU does about 16 operations in the time that it moves a byte.
+  return std::max(flops, 16 * size);
 }
 
 static std::string nameKernel(const format::KernelT &kernel) {

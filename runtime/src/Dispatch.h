@@ -22,6 +22,8 @@ struct Dispatch {
 
   /// The floating-point operations of its products, or 0 if they are unknown.
   double getFlops() const;
+  /// A guess at its time, in operations.
+  double estimateWork() const;
 
   /// It may not be compiled yet.
   Pipeline *pipeline = nullptr;

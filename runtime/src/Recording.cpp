@@ -82,13 +82,6 @@ void Recording::separate(const Encoder &other) const {
     other.separateKernels();
 }
 
-Encoder Recording::reserve(Commands &other, size_t index) const {
-  // A GPU does about 16 operations in the time that it moves a byte.
-  const Dispatch &dispatch = dispatches[index];
-  return other.reserve(
-      std::max(dispatch.getFlops(), 16 * static_cast<double>(dispatch.bytes)));
-}
-
 void Recording::recordAfterBarrier(const Encoder &other, size_t index) const {
   if (dispatches[index].barrier)
     separate(other);
@@ -97,7 +90,7 @@ void Recording::recordAfterBarrier(const Encoder &other, size_t index) const {
 
 void Recording::recordAll(Commands &other) const {
   for (size_t index = 0; index < dispatches.size(); ++index)
-    recordAfterBarrier(reserve(other, index), index);
+    recordAfterBarrier(other.reserve(dispatches[index].estimateWork()), index);
 }
 
 void Recording::recordAll(const Encoder &other) const {

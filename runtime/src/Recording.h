@@ -21,8 +21,6 @@ public:
 
   /// Records a barrier that suits these dispatches into `other`.
   void separate(const Encoder &other) const;
-  /// Makes room in `other` for one dispatch.
-  Encoder reserve(Commands &other, size_t index) const;
 
   Commands &getCommands() { return commands; }
 

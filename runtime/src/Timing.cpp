@@ -186,8 +186,9 @@ std::vector<LaunchTime> profile(std::span<Call *const> calls) {
                   if (lap > 0)
                     recordings[0]->separate(commands.get());
                   const Recording &own = *recordings[lap / count];
-                  own.recordOne(own.reserve(commands, lap % count),
-                                lap % count);
+                  own.recordOne(
+                      commands.reserve(dispatches[lap % count].estimateWork()),
+                      lap % count);
                 })
           .measure();
 

@@ -49,28 +49,44 @@ TEST_F(Submissions, FollowControlFlowThatDependsOnData) {
   EXPECT_EQ(download(output), Ints({-1, 9, -3, -4}));
 }
 
-TEST_F(Submissions, OfALongChainAreShort) {
-  // A CPU would take an hour for the larger size.
-  const int64_t side = device.isCpu() ? 128 : 2048;
-  std::vector<float> ones(side * side, 1), identity(side * side),
-      result(side * side);
+/// Binds ones and an identity, which the call multiplies 2000 times.
+Call bindChain(const Device &device, const Module &module, int64_t side,
+               const Buffer &output) {
+  std::vector<float> ones(side * side, 1), identity(side * side);
   for (int64_t i = 0; i < side; ++i)
     identity[i * (side + 1)] = 1;
   Call call(module, "chain");
   for (size_t index : {0, 1}) {
-    Buffer input(device, 4 * ones.size());
+    Buffer input(device, output.size());
     input.upload(index ? identity.data() : ones.data(), input.size());
     call.bindInput(index, input, {TUFF_ELEMENT_F32, 2, {side, side}});
   }
-  Buffer output(device, 4 * ones.size());
   call.bindOutput(0, output);
+  return call;
+}
 
+TEST_F(Submissions, OfALongChainAreShort) {
+  // A CPU would take an hour for the larger size.
+  const int64_t side = device.isCpu() ? 128 : 2048;
+  Buffer output(device, 4 * side * side);
+  Call call = bindChain(device, module, side, output);
   uint64_t before = device.stats().submission_count;
   call.run();
   EXPECT_GE(device.stats().submission_count - before,
             device.isCpu() ? 2U : 20U);
+  std::vector<float> result(side * side);
   output.download(result.data(), output.size());
-  EXPECT_EQ(result, ones);
+  EXPECT_EQ(result, std::vector<float>(side * side, 1));
+}
+
+TEST_F(Submissions, CountProductsWhoseDepthIsDynamic) {
+  if (!device.isCpu())
+    GTEST_SKIP() << "the count is that of a small device";
+  std::string log;
+  device.setLog(collectLog, &log);
+  bindChain(device, module, 1024, Buffer(device, 4 << 20)).prepare();
+  device.setLog(nullptr);
+  EXPECT_THAT(log, testing::HasSubstr("2000 dispatches in 2000 submissions"));
 }
 
 } // namespace

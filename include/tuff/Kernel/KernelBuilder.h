@@ -113,8 +113,7 @@ public:
   /// Ends the kernel, and hands over its gpu.module.
   mlir::OwningOpRef<mlir::Operation *> finish();
 
-  /// Tells profiles the useful work of the whole launch, unless a workgroup's
-  /// share of it depends on the launch.
+  /// Tells the runtime the useful work of the whole launch.
   void noteFlops(const Extent &flops);
 
   const LaunchShape &getShape() const { return shape; }

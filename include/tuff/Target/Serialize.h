@@ -32,7 +32,7 @@ struct KernelNeeds {
   int64_t workgroupMemory = 0;
   /// 0 if any will do.
   int64_t subgroupSize = 0;
-  /// For profiles: the operations of one workgroup, or 0.
+  /// The operations of one workgroup's products, or -1 if they vary by launch.
   int64_t workgroupFlops = 0;
   /// Whether a launch binds one buffer to both an input and a result. Only the
   /// conversion needs this, so it is not kept.
