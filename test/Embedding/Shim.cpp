@@ -47,10 +47,11 @@ struct Hook<Tag, Result(VKAPI_PTR *)(Args...)> {
       shim.liveObjects -= std::get<sizeof...(Args) - 2>(arguments) != nullptr;
       real(args...);
     } else {
+      std::string_view name = text;
       if (int number = shim.calls++;
           number >= shim.first && number <= shim.last) {
         const char *none = nullptr;
-        shim.victim.compare_exchange_strong(none, name.data());
+        shim.victim.compare_exchange_strong(none, text);
         if (name == "vkQueueSubmit" || name.find("Semaphore") != name.npos)
           settle(lastDevice);
         return shim.fault;
@@ -66,7 +67,7 @@ struct Hook<Tag, Result(VKAPI_PTR *)(Args...)> {
   }
 
   static inline Result(VKAPI_PTR *real)(Args...);
-  static inline std::string_view name;
+  static inline const char *text;
 };
 
 PFN_vkVoidFunction wrap(std::string_view name, PFN_vkVoidFunction real) {
@@ -74,7 +75,7 @@ PFN_vkVoidFunction wrap(std::string_view name, PFN_vkVoidFunction real) {
   if (real && name == "vk" #function) {                                        \
     using Own = Hook<__COUNTER__, PFN_vk##function>;                           \
     Own::real = reinterpret_cast<PFN_vk##function>(real);                      \
-    Own::name = "vk" #function;                                                \
+    Own::text = "vk" #function;                                                \
     return reinterpret_cast<PFN_vkVoidFunction>(Own::call);                    \
   }
 #define OBJECT(kind) HOOK(Create##kind) HOOK(Destroy##kind)

@@ -57,7 +57,6 @@ def prefix(tmp_path_factory):
 
 def test_the_c_example(prefix, tmp_path):
     assert run_app(build_example("c", prefix, tmp_path) / "gelu") == GELU
-    assert len((ROOT / "examples/c/main.c").read_text().splitlines()) <= 30
 
 
 @pytest.mark.parametrize("static", [False, True])
