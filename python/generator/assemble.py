@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import tomllib
 from dataclasses import asdict
 from pathlib import Path
 
@@ -9,6 +10,24 @@ from definitions import ROOT, read_ops
 from wrappers import write_functions, write_stub
 
 SOURCES = ROOT / "python/tuff"
+
+
+def _describe_distribution(folder: Path) -> dict[Path, str]:
+    """Returns the files through which the build's entry points are found."""
+    project = tomllib.loads((SOURCES.parents[1] / "pyproject.toml").read_text())[
+        "project"
+    ]
+    name, version = project["name"], project["version"]
+    folder /= f"{name}-{version}.dist-info"
+    return {
+        folder
+        / "METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n",
+        folder / "entry_points.txt": "".join(
+            f"[{group}]\n"
+            + "".join(f"{key} = {value}\n" for key, value in points.items())
+            for group, points in project["entry-points"].items()
+        ),
+    }
 
 
 def main() -> None:
@@ -34,6 +53,8 @@ def main() -> None:
     # Only the op reference reads these.
     others = [asdict(op) for op in every_op if not op.eager]
     files[package / "_program_ops.json"] = json.dumps(others)
+
+    files |= _describe_distribution(package.parent)
 
     for stale in set(package.rglob("*.py")) - set(files):
         stale.unlink()

@@ -1,5 +1,8 @@
 """Compile tensor programs and run them on a Vulkan device."""
 
+import importlib as _importlib
+from types import ModuleType as _ModuleType
+
 from tuff import ops
 from tuff._control import cond, fori_loop
 from tuff._device import using
@@ -7,6 +10,7 @@ from tuff._dtypes import DTYPES as _DTYPES
 from tuff._eager import result_type
 from tuff._extents import Extent
 from tuff._grad import grad, stop_gradient, value_and_grad, vjp
+from tuff._importers import from_onnx, from_torch, training_step
 from tuff._jit import Jitted, Traced, jit
 from tuff._keys import key, manual_seed
 from tuff._module import Module, compile, load
@@ -44,6 +48,8 @@ __all__ = [
     "float64",
     "fori_loop",
     "from_dlpack",
+    "from_onnx",
+    "from_torch",
     "grad",
     "int8",
     "int16",
@@ -57,6 +63,7 @@ __all__ = [
     "result_type",
     "stop_gradient",
     "tensor",
+    "training_step",
     "tree_map",
     "uint8",
     "uint16",
@@ -66,3 +73,9 @@ __all__ = [
     "value_and_grad",
     "vjp",
 ]
+
+
+def __getattr__(name: str) -> _ModuleType:
+    if name != "onnx":
+        raise AttributeError(f"module 'tuff' has no attribute {name!r}")
+    return _importlib.import_module("tuff.onnx")

@@ -1,0 +1,1 @@
+"""Imports PyTorch's programs. Nothing else in the package imports PyTorch."""

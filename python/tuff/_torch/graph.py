@@ -1,0 +1,215 @@
+"""Traces a functional graph of ATen ops with Tuff's ops."""
+
+import functools
+import operator
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import torch
+from torch import fx
+from torch._decomp import core_aten_decompositions, decomposition_table
+from torch._ops import OpOverload
+
+from tuff import ops
+from tuff._dtypes import get_dtype
+from tuff._errors import mark_located
+from tuff._extents import are_same, may_be_same
+from tuff._native import Error
+from tuff._tensor import Tensor, tensor
+from tuff._torch.rules import RULES, Rule
+from tuff._torch.rules.table import Context
+from tuff._torch.symbols import Symbols, bind, evaluate
+
+_ABOUT_MEMORY = {"device", "layout", "memory_format", "non_blocking", "pin_memory"}
+_FRAME = re.compile(r'File "(.+?)", line (\d+)')
+_OWN_PLACE = re.compile(r"^.*?:\d+: ")
+_MAX_PLACES = 3
+# Their decompositions leak real tensors, or change tensors in place.
+_KEPT = {"complex", "lift", "lift_fresh", "polar"}
+
+
+def _get_name(op: OpOverload) -> str:
+    return str(op).removeprefix("aten.")
+
+
+def find_rule(op: object) -> Rule | None:
+    if not isinstance(op, OpOverload) or op._schema.is_mutable:
+        return None
+    name = _get_name(op)
+    return RULES.get(name) or RULES.get(name.rpartition(".")[0])
+
+
+@functools.cache
+def get_decompositions() -> dict[Any, Callable[..., Any]]:
+    """Returns all that PyTorch has for the ops that have no rule."""
+    offered = {**decomposition_table, **dict(core_aten_decompositions().items())}
+    return {
+        op: function
+        for op, function in offered.items()
+        if isinstance(op, OpOverload)
+        and op.namespace == "aten"
+        and not op._schema.is_mutable
+        and not find_rule(op)
+        and op.overloadpacket.__name__ not in _KEPT
+    }
+
+
+def _locate(node: fx.Node) -> str:
+    """Returns the last line outside PyTorch that led to a node."""
+    frames = _FRAME.findall(node.meta.get("stack_trace") or "")
+    own = [frame for frame in frames if not frame[0].startswith(torch.__path__[0])]
+    return ":".join((own or frames)[-1]) if frames else node.name
+
+
+def _report(faults: Iterable[tuple[fx.Node, str]]) -> None:
+    places: dict[str, dict[str, None]] = {}
+    for node, cause in faults:
+        places.setdefault(f"{node.target}{cause and ': '}{cause}", {})[
+            _locate(node)
+        ] = None
+    lines = [
+        f"\n  {fault}, at {', '.join(list(found)[:_MAX_PLACES])}"
+        + f" and {len(found) - _MAX_PLACES} more" * (len(found) > _MAX_PLACES)
+        for fault, found in places.items()
+    ]
+    if lines:
+        raise mark_located(Error(f"Tuff cannot run these ops:{''.join(lines)}"))
+
+
+def _list_live(graph: fx.Graph) -> list[fx.Node]:
+    """Leaves out assertions, and what only they or a size need."""
+    live = {graph.output_node()}
+    for node in reversed(graph.nodes):
+        if node in live and not isinstance(node.meta.get("val"), torch.SymInt):
+            live.update(node.all_input_nodes)
+    return [node for node in graph.nodes if node in live]
+
+
+def _is_python(node: fx.Node) -> bool:
+    """Returns whether a node is Python's own arithmetic, or picks one of many results."""
+    value = node.meta.get("val")
+    is_number = isinstance(value, torch.SymFloat | torch.SymBool | int | float)
+    return (
+        node.target is operator.getitem
+        or isinstance(value, torch.SymInt)
+        or (is_number and not isinstance(node.target, OpOverload))
+    )
+
+
+def check_ops(graph: fx.Graph) -> None:
+    """Raises one error for all the ops that have no rule."""
+    _report(
+        (node, "")
+        for node in _list_live(graph)
+        if node.op == "call_function"
+        and not (_is_python(node) or find_rule(node.target))
+    )
+
+
+class _Tracer:
+    def __init__(self, module: fx.GraphModule) -> None:
+        self._module = module
+        self._symbols: Symbols = {}
+        self._values: dict[fx.Node, Any] = {}
+        self._faults: list[tuple[fx.Node, str]] = []
+
+    def run(self, inputs: Sequence[Any]) -> list[Any]:
+        graph = self._module.graph
+        self._values.update(
+            zip(graph.find_nodes(op="placeholder"), inputs, strict=True)
+        )
+        for node, value in self._values.items():
+            example = node.meta.get("val")
+            if isinstance(value, Tensor):
+                bind(self._symbols, example.shape, value.shape)
+            else:
+                bind(self._symbols, [example], [value])
+        *nodes, output = _list_live(graph)
+        for node in nodes:
+            try:
+                self._values[node] = self._compute(node)
+            except Error as error:
+                # What follows may have faults of its own.
+                if all(each in self._values for each in node.all_input_nodes):
+                    self._faults.append((node, _OWN_PLACE.sub("", str(error))))
+        _report(self._faults)
+        return list(self._look_up(output.args[0]))
+
+    def _look_up(self, argument: Any) -> Any:
+        def find(node: fx.Node) -> Any:
+            if node in self._values:
+                return self._values[node]
+            return self._stand_in(node.meta["val"])
+
+        value = fx.node.map_arg(argument, find)
+        return list(value) if isinstance(value, list) else value
+
+    def _stand_in(self, example: Any) -> Any:
+        if isinstance(example, torch.Tensor):
+            return ops.zeros(self._get_shape(example), dtype=example.dtype)
+        if isinstance(example, list | tuple):
+            return [self._stand_in(each) for each in example]
+        raise Error("an earlier op has failed")
+
+    def _get_shape(self, example: torch.Tensor) -> list[Any]:
+        return [evaluate(size, self._symbols) for size in example.shape]
+
+    def _compute(self, node: fx.Node) -> Any:
+        example = node.meta.get("val")
+        if node.op == "placeholder":
+            return self._conform(self._values[node], example)
+        if node.op == "get_attr":
+            return tensor(operator.attrgetter(str(node.target))(self._module))
+        if isinstance(example, torch.SymInt):
+            return evaluate(example, self._symbols)
+        if node.target is torch.sym_float:
+            return self._look_up(node.args[0]) * 1.0
+        if _is_python(node):
+            assert callable(node.target)
+            return node.target(*map(self._look_up, node.args))
+        return self._conform(self._apply(node), example)
+
+    def _apply(self, node: fx.Node) -> Any:
+        rule = find_rule(node.target)
+        assert rule and isinstance(node.target, OpOverload)
+        args, kwargs = [], {}
+        for index, declared in enumerate(node.target._schema.arguments):
+            given = node.kwargs.get(declared.name, declared.default_value)
+            given = self._look_up(node.args[index] if index < len(node.args) else given)
+            if declared.name == "generator":
+                if given is not None:
+                    raise Error("only the default generator is supported")
+            elif declared.name in _ABOUT_MEMORY:
+                continue
+            elif declared.kwarg_only:
+                kwargs[declared.name] = given
+            else:
+                args.append(given)
+        if rule.has_context:
+            result, first = node.meta["val"], next(iter(node.all_input_nodes), node)
+            shape = self._get_shape(result)
+            args.insert(0, Context(first.meta["val"], shape, get_dtype(result.dtype)))
+        return rule.function(*args, **kwargs)
+
+    def _conform(self, value: Any, example: Any) -> Any:
+        """Gives a value the type that PyTorch has for it."""
+        if isinstance(example, list | tuple):
+            return [self._conform(*pair) for pair in zip(value, example, strict=True)]
+        if value is None or not isinstance(example, torch.Tensor):
+            return value
+        shape = self._get_shape(example)
+        if not may_be_same(value.shape, shape):
+            raise Error(
+                f"Tuff gives the shape {value.shape}, and PyTorch {tuple(shape)}"
+            )
+        if not are_same(value.shape, shape):
+            value = ops.reshape(value, shape)
+        dtype = get_dtype(example.dtype)
+        return value if value.dtype == dtype else value.astype(dtype)
+
+
+def trace(module: fx.GraphModule, inputs: Sequence[Any]) -> list[Any]:
+    """Adds the graph to the active trace, and returns its outputs."""
+    check_ops(module.graph)
+    return _Tracer(module).run(inputs)

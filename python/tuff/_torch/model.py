@@ -1,0 +1,70 @@
+"""A PyTorch model as a program of Tuff's, with its weights on the device."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import torch
+
+from tuff._device import DeviceLike, TargetLike
+from tuff._jit import Traced, jit
+from tuff._module import Module
+from tuff._native import Error
+from tuff._tensor import tensor
+from tuff._torch.exported import Exported, export
+
+
+class Model:
+    """What `tuff.from_torch` returns. It has a copy of the weights as they were then."""
+
+    def __init__(
+        self,
+        model: Any,
+        args: Sequence[Any] | None,
+        kwargs: Mapping[str, Any] | None,
+        dynamic_shapes: Any,
+        device: DeviceLike,
+        target: TargetLike,
+    ) -> None:
+        if not isinstance(model, torch.export.ExportedProgram):
+            if not isinstance(args, tuple | list):
+                raise Error("expects a tuple of example arguments beside the model")
+            model = export(model, args, kwargs, dynamic_shapes)
+        elif args is None:
+            args, kwargs = model.example_inputs
+        self._exported = exported = Exported(model)
+        if exported.changed:
+            raise Error(
+                f"the model changes its buffer {exported.changed[0]}; call its eval(), "
+                "or train it with tuff.training_step"
+            )
+        copies = {id(x): x for x in exported.weights.values()}
+        copies = {key: tensor(x, device=device) for key, x in copies.items()}
+        weights = {name: copies[id(x)] for name, x in exported.weights.items()}
+
+        def model_function(*tensors: Any) -> list[Any]:
+            return exported.trace(weights, tensors)[1]
+
+        axes = exported.get_dynamic_axes()
+        self._jitted = jit(
+            model_function, dynamic_axes=axes, device=device, target=target
+        )
+        self._traced: Traced = self._jitted.trace(*exported.flatten(args, kwargs or {}))
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Takes and gives what the model does, but gives `tuff.Tensor`s."""
+        tensors = self._exported.flatten(args, kwargs)
+        return self._exported.unflatten(self._jitted(*tensors))
+
+    @property
+    def mlir(self) -> str:
+        """The text, with the weights as constants."""
+        return self._traced.mlir
+
+    def compile(self) -> Module:
+        """Compiles that text, in which batch norm folds into the weights."""
+        return self._traced.compile()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a .tuff file, whose `main` takes and gives the tensors in order."""
+        self._traced.save(path)
