@@ -1,0 +1,107 @@
+"""Gathers and scatters."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from tuff import ops
+from tuff._arrays import Array
+from tuff._tensor import Tensor
+from tuff.onnx._registry import choose, converts, expect, wrap_axis
+from tuff.onnx._values import Computed, Value
+
+_REDUCTIONS = {
+    "none": "assign",
+    "add": "sum",
+    "mul": "prod",
+    "max": "amax",
+    "min": "amin",
+    "mean": "mean",
+}
+
+
+def _positions(shape: Sequence[Any], axis: int) -> Tensor:
+    """Returns the coordinates along one axis, shaped to broadcast over the others."""
+    return ops.iota([e if a == axis else 1 for a, e in enumerate(shape)], axis)
+
+
+def _count_from_end(indices: Tensor, extent: Any) -> Tensor:
+    return ops.where(indices < 0, indices + extent, indices)
+
+
+@converts("Gather")
+def gather(x: Value, indices: Tensor, *, axis: int = 0) -> Value:
+    return Computed(ops.take(x.tensor(), indices, axis), x.dtype)
+
+
+@converts("GatherElements")
+def gather_elements(x: Tensor, indices: Tensor, *, axis: int = 0) -> Tensor:
+    return ops.gather(x, axis, _count_from_end(indices, x.shape[axis]))
+
+
+@converts("GatherND")
+def gather_nd(x: Tensor, indices: Tensor, *, batch_dims: int = 0) -> Tensor:
+    shape = (*indices.shape[:-1], 1)
+    batches = [ops.iota(shape, axis, dtype=indices.dtype) for axis in range(batch_dims)]
+    return ops.gather_nd(x, ops.cat([*batches, indices], -1) if batches else indices)
+
+
+@converts("ScatterElements", "Scatter")
+def scatter_elements(
+    x: Tensor,
+    indices: Tensor,
+    updates: Tensor,
+    *,
+    axis: int = 0,
+    reduction: str = "none",
+) -> Tensor:
+    reduce = choose("reduction", reduction, _REDUCTIONS)
+    indices = _count_from_end(indices, x.shape[axis])
+    return ops.scatter_reduce(x, axis, indices, updates, reduce)
+
+
+@converts("ScatterND")
+def scatter_nd(
+    x: Tensor, indices: Tensor, updates: Tensor, *, reduction: str = "none"
+) -> Tensor:
+    return ops.scatter_nd(
+        x, indices, updates, choose("reduction", reduction, _REDUCTIONS)
+    )
+
+
+@converts("TensorScatter")
+def tensor_scatter(
+    cache: Tensor,
+    update: Tensor,
+    starts: Tensor | None = None,
+    *,
+    axis: int = -2,
+    mode: str = "linear",
+) -> Tensor:
+    expect("mode", mode, "linear", "circular")
+    axis = wrap_axis(axis, cache.ndim)
+    places = _positions(update.shape, axis)
+    if starts is not None:
+        places = places + starts.reshape(-1, *[1] * (cache.ndim - 1))
+    if mode == "circular":
+        places = places % cache.shape[axis]
+    return ops.scatter(cache, axis, ops.expand(places, update.shape), update)
+
+
+@converts("Compress")
+def compress(x: Tensor, condition: Array, *, axis: int | None = None) -> Tensor:
+    return ops.take(x, np.flatnonzero(condition), axis)
+
+
+@converts("ReverseSequence")
+def reverse_sequence(
+    x: Tensor, lengths: Tensor, *, batch_axis: int = 1, time_axis: int = 0
+) -> Tensor:
+    batch_axis, time_axis = wrap_axis(batch_axis, x.ndim), wrap_axis(time_axis, x.ndim)
+    times = _positions(x.shape, time_axis)
+    lengths = lengths.reshape([-1 if a == batch_axis else 1 for a in range(x.ndim)])
+    sources = ops.where(times < lengths, lengths - 1 - times, times)
+    return ops.gather(x, time_axis, ops.expand(sources, x.shape))

@@ -1,0 +1,103 @@
+"""What flows along a graph's edges while it is traced."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import tuff
+from tuff import ops
+from tuff._arrays import Array
+from tuff._device import REFERENCE
+from tuff._dtypes import DType
+from tuff._extents import is_dynamic
+from tuff._native import Error
+from tuff._tensor import Tensor
+from tuff._trace import active
+from tuff.onnx._types import from_tuff_dtype, get_holder, to_held
+
+# A constant of at most so many elements is compiled in, and a larger one uploaded.
+_MAX_INLINE = 16
+
+
+class NeedsValues(Exception):
+    """Tracing can go on only once the values of these graph inputs are known."""
+
+    def __init__(self, names: frozenset[str]) -> None:
+        self.names = names
+        self.place = ""
+
+
+class Value:
+    """A tensor of the graph. Its dtype is ONNX's, which Tuff may lack."""
+
+    dtype: DType
+    shape: tuple[Any, ...]
+    # The graph inputs on whose elements it depends.
+    sources: frozenset[str] = frozenset()
+
+    def tensor(self) -> Tensor:
+        raise NotImplementedError
+
+    def entries(self) -> Array:
+        """Returns the elements, of which some may be extents."""
+        raise NotImplementedError
+
+    def array(self) -> Array:
+        entries = self.entries()
+        if entries.dtype == object:
+            raise Error(f"needs the value of {entries.tolist()}, which is symbolic")
+        return entries
+
+
+class Known(Value):
+    """A constant or a piece of a shape, which the host holds."""
+
+    def __init__(self, entries: Any, dtype: DType | None = None) -> None:
+        held = np.asarray(entries)
+        self.dtype = held.dtype if dtype is None else dtype
+        if not (held.dtype == object and is_dynamic(held.flat)):
+            held = held.astype(self.dtype, copy=False)
+        self.shape = held.shape
+        self._entries = held
+        self._uploaded: Tensor | None = None
+
+    def entries(self) -> Array:
+        return self._entries
+
+    def tensor(self) -> Tensor:
+        trace = active.get()
+        if trace is None:
+            return tuff.tensor(to_held(self.array()), device=REFERENCE)
+        if self._entries.dtype == object:
+            parts = [ops.extent(entry) for entry in self._entries.flat]
+            return ops.stack(parts).reshape(self.shape).astype(self.dtype)
+        if self._entries.size <= _MAX_INLINE:
+            return ops.constant(to_held(self._entries))
+        if self._uploaded is None:
+            self._uploaded = tuff.tensor(to_held(self._entries), device=trace.device)
+        return trace.lift(self._uploaded)
+
+
+class Computed(Value):
+    """A tensor of the program."""
+
+    def __init__(self, tensor: Tensor, dtype: DType | None = None) -> None:
+        self.dtype = from_tuff_dtype(tensor.dtype) if dtype is None else dtype
+        assert get_holder(self.dtype) == tensor.dtype
+        self.shape = tensor.shape
+        self._tensor = tensor
+        # Computes it from constants, should a shape or an attribute depend on it.
+        self.fold: Callable[[], Array] | None = None
+
+    def tensor(self) -> Tensor:
+        return self._tensor
+
+    def entries(self) -> Array:
+        if self.sources:
+            raise NeedsValues(self.sources)
+        if self.fold is None:
+            raise Error("needs a value that is known only at launch")
+        return self.fold()
