@@ -13,6 +13,7 @@ import onnx
 from onnx import AttributeProto, helper, numpy_helper
 
 from tuff._native import Error
+from tuff.onnx._patterns import match_log_softmax
 from tuff.onnx._types import to_numpy_dtype
 from tuff.onnx._values import Known
 
@@ -89,6 +90,17 @@ class Node:
         return f"the node that gives {next(filter(None, self.outputs), '')!r}"
 
 
+def _read_nodes(protos: Iterable[onnx.NodeProto], opsets: Opsets) -> list[Node]:
+    producers: dict[str, onnx.NodeProto] = {}
+    nodes = []
+    for proto in protos:
+        whole = match_log_softmax(proto, producers)
+        # Opset 13 is the first whose LogSoftmax takes one axis alone.
+        nodes.append(Node(whole, {"": 13}) if whole else Node(proto, opsets))
+        producers |= dict.fromkeys(proto.output, proto)
+    return nodes
+
+
 @dataclass(frozen=True)
 class Graph:
     inputs: list[str]
@@ -104,5 +116,5 @@ class Graph:
             [value.name for value in proto.input if value.name not in constants],
             [value.name for value in proto.output],
             constants,
-            [Node(node, opsets) for node in proto.node],
+            _read_nodes(proto.node, opsets),
         )

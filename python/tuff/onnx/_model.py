@@ -84,7 +84,7 @@ class Model:
 
     def _trace(self) -> tuff.Traced:
         try:
-            examples = [entry.make_example() for entry in self._inputs]
+            examples: list[Any] = [entry.make_example() for entry in self._inputs]
             return self._general.trace((), *examples)
         except NeedsValues as need:
             reason = f"{need.place} needs the value of {_list_inputs(need.names)}"

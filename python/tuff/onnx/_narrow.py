@@ -5,7 +5,7 @@ import numpy as np
 
 import tuff
 from tuff import ops
-from tuff._dtypes import DType
+from tuff._dtypes import DType, is_float
 from tuff._native import Error
 from tuff._tensor import Tensor
 from tuff.onnx._registry import expect
@@ -20,7 +20,7 @@ def decode(value: Value) -> Tensor:
     """Returns the numbers that a value holds, in a type of Tuff's."""
     if not is_narrow(value.dtype) or value.dtype.name in NARROW_INTEGERS:
         return value.tensor()
-    codes = np.arange(2 ** ml_dtypes.finfo(value.dtype).bits, dtype=np.uint8)
+    codes = np.arange(2 ** ml_dtypes.finfo(value.dtype).bits, dtype=np.uint8)  # type: ignore[no-untyped-call]
     table = codes.view(value.dtype).astype(np.float32)
     return ops.take(table, value.tensor().astype(tuff.int32))
 
@@ -34,8 +34,12 @@ def encode(
             x if x.dtype == get_holder(dtype) else x.astype(get_holder(dtype))
         )
     if dtype.name in NARROW_INTEGERS:
-        low, count = ml_dtypes.iinfo(dtype).min, 2 ** NARROW_INTEGERS[dtype.name]
-        codes = ((x.astype(tuff.int32) - low) & (count - 1)) + low
+        low, count = ml_dtypes.iinfo(dtype).min, 2 ** NARROW_INTEGERS[dtype.name]  # type: ignore[no-untyped-call]
+        whole = x.astype(tuff.int32)
+        codes = ((whole - low) & (count - 1)) + low
+        if is_float(x.dtype):
+            # ONNX leaves a float out of range undefined, and ml_dtypes gives 0.
+            codes = ops.where(codes == whole, codes, 0)
     elif x.dtype == tuff.float64:
         # Going through float32 would round twice.
         raise Error(f"a cast from float64 to {dtype.name} is not supported")
@@ -50,7 +54,7 @@ def _encode_float(x: Tensor, dtype: DType, saturate: bool) -> Tensor:
     def get_code(number: float) -> int:
         return int(np.array(number, np.float32).astype(dtype).view(np.uint8))
 
-    info = ml_dtypes.finfo(dtype)
+    info = ml_dtypes.finfo(dtype)  # type: ignore[no-untyped-call]
     sign, largest = 1 << info.bits - 1, get_code(float(info.max))
     dropped = _F32_MANTISSA - info.nmant
     bits = ops.bitcast(x, tuff.int32)

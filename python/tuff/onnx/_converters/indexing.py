@@ -7,10 +7,14 @@ from typing import Any
 
 import numpy as np
 
+import tuff
 from tuff import ops
 from tuff._arrays import Array
+from tuff._dtypes import is_float
+from tuff._native import Error
 from tuff._tensor import Tensor
 from tuff.onnx._registry import choose, converts, expect, wrap_axis
+from tuff.onnx._types import widen
 from tuff.onnx._values import Computed, Value
 
 _REDUCTIONS = {
@@ -67,9 +71,17 @@ def scatter_elements(
 def scatter_nd(
     x: Tensor, indices: Tensor, updates: Tensor, *, reduction: str = "none"
 ) -> Tensor:
-    return ops.scatter_nd(
-        x, indices, updates, choose("reduction", reduction, _REDUCTIONS)
-    )
+    if reduction == "mean" and x.dtype == tuff.uint64:
+        raise Error("reduction = 'mean' is not supported for the type uint64")
+    if reduction != "mean":
+        return ops.scatter_nd(
+            x, indices, updates, choose("reduction", reduction, _REDUCTIONS)
+        )
+    dtype = widen(x).dtype if is_float(x.dtype) else tuff.int64
+    totals = ops.scatter_nd(x.astype(dtype), indices, updates.astype(dtype), "sum")
+    ones = ops.ones(x.shape, dtype=dtype), ops.ones(updates.shape, dtype=dtype)
+    counts = ops.scatter_nd(ones[0], indices, ones[1], "sum")
+    return (totals / counts if is_float(dtype) else totals // counts).astype(x.dtype)
 
 
 @converts("TensorScatter")

@@ -35,7 +35,7 @@ def gemm(
     transA: int = 0,
     transB: int = 0,
 ) -> Tensor:
-    a = a.T if transA else a
+    a = a.mT if transA and a.ndim > 1 else a
     if (
         transB
         and alpha == beta == 1

@@ -42,7 +42,7 @@ def _spread(parameter: Tensor, x: Tensor, axis: int, block_size: int) -> Tensor:
 
 
 def _round_to(x: Tensor, zero: Tensor | None, dtype: DType) -> Value:
-    limits = ml_dtypes.iinfo(dtype)
+    limits = ml_dtypes.iinfo(dtype)  # type: ignore[no-untyped-call]
     y = ops.round(widen(x))
     y = y if zero is None else y + zero.astype(y.dtype)
     return encode(ops.clamp(y, limits.min, limits.max), dtype)

@@ -27,7 +27,8 @@ def _extreme(x: Tensor, axes: list[int], keep: bool, largest: bool) -> Tensor:
             return (ops.any if largest else ops.all)(x, axes, keep)
         return (ops.amax if largest else ops.amin)(x, axes, keep)
     if x.dtype == tuff.bool:
-        low, high = False, True
+        low: float = False
+        high: float = True
     elif is_float(x.dtype):
         low, high = -math.inf, math.inf
     else:
@@ -123,13 +124,23 @@ def top_k(
     return tuple(ops.topk(x, given[0] if given else k, axis, bool(largest)))
 
 
+def _log_softmax(x: Tensor, axis: int) -> Tensor:
+    """Keeps the largest term out of the sum, so that a result near 0 keeps its digits."""
+    if is_same(x.shape[axis], 0):
+        return x
+    shifted = widen(x) - ops.amax(widen(x), [axis], True)
+    is_largest = ops.iota(x.shape, axis) == ops.argmax(x, axis, True)
+    others = ops.sum(ops.where(is_largest, shifted, ops.exp(shifted)), [axis], True)
+    return (shifted - ops.log1p(others)).astype(x.dtype)
+
+
 def _hardmax(x: Tensor, axis: int) -> Tensor:
     return (ops.iota(x.shape, axis) == ops.argmax(x, axis, True)).astype(x.dtype)
 
 
 _SOFTMAXES: dict[str, Callable[[Tensor, int], Tensor]] = {
     "Softmax": ops.softmax,
-    "LogSoftmax": ops.log_softmax,
+    "LogSoftmax": _log_softmax,
     "Hardmax": _hardmax,
 }
 

@@ -198,6 +198,11 @@ def pad(
         return [amount for border in reversed(borders) for amount in border]
 
     if mode == "constant":
+        for axis, (before, after) in enumerate(borders):
+            extent = x.shape[axis]
+            if not is_dynamic([extent, before, after]) and -min(before, after) > extent:
+                # One side crops all of the axis, and some of the other's border.
+                x, borders[axis] = _cut(x, axis, 0, 0), (0, extent + before + after)
         if fill is None or not math.prod(fill.shape):
             return ops.pad(x, flatten_borders(), value=value)
         if isinstance(fill, Known):

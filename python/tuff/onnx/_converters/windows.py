@@ -59,6 +59,11 @@ class Window:
             ]
             self.before, self.after = _halve(totals, auto_pad == "SAME_UPPER")
 
+    def has_wide_border(self) -> bool:
+        """Returns whether the padding is more than Tuff's pooling ops take."""
+        sides = zip(self.before, self.after, self.kernel, strict=True)
+        return any(2 * max(before, after) > k for before, after, k in sides)
+
     def get_options(self) -> dict[str, Any]:
         return {
             "stride": self.strides,
@@ -197,6 +202,13 @@ def max_pool(
     }
     # ONNX's integers here have 8 bits.
     floats = x if is_float(x.dtype) else x.astype(tuff.float32)
+    if window.has_wide_border():
+        if len(node.outputs) > 1 or options["ceil_mode"]:
+            raise Error(
+                "pads over half the kernel are not supported with indices or ceil_mode"
+            )
+        floats = window.pad(floats, -math.inf)
+        options |= {"padding": 0, "padding_end": None}
     if len(node.outputs) == 1:
         return _pick("max_pool", x)(floats, kernel_shape, **options).astype(x.dtype)
     y, indices = _pick("max_pool", x, "_with_indices")(floats, kernel_shape, **options)
@@ -274,11 +286,7 @@ def average_pool(
 ) -> Any:
     window = Window(x.shape[2:], kernel_shape, strides, dilations, pads, auto_pad)
     ceil = bool(ceil_mode) and auto_pad == "NOTSET"
-    is_narrow_border = all(
-        2 * max(b, a) <= k
-        for b, a, k in zip(window.before, window.after, kernel_shape, strict=True)
-    )
-    if window.spans == window.kernel and is_narrow_border:
+    if window.spans == window.kernel and not window.has_wide_border():
         return _pick("avg_pool", x)(
             x,
             kernel_shape,
@@ -287,6 +295,9 @@ def average_pool(
             **window.get_options(),
         )
     sums = _sum_windows(widen(x), window, ceil)
+    if count_include_pad and window.spans != window.kernel:
+        # ONNX's tests count even what ceil_mode adds; PyTorch has no dilated form.
+        return (sums / math.prod(kernel_shape)).astype(x.dtype)
     ones = ops.ones((1, 1, *x.shape[2:]), dtype=sums.dtype)
     if count_include_pad:
         ones = window.pad(ones, 1)
