@@ -23,15 +23,15 @@ from onnx.backend.test.runner import Runner  # noqa: E402
 from tuff.onnx import Backend  # noqa: E402
 
 # With onnx 1.24.
-FLOOR = 2090
-# These miss their tolerance by the rounding errors in their expected values: 1.9e-7
-# where the exact transform is 0, and one unit in the last place of a float16.
+FLOOR = 2094
+# These miss their tolerance by rounding: the transforms expect 1.9e-7 for a 0, and two
+# of the float16 results are two units off in the last place.
 MISSES = {
     "test_attention_4d_causal_fp16_expanded",
     "test_dft_inverse",
     "test_dft_inverse_opset19",
 }
-SHARE = 60
+SHARE = 150
 
 
 def walk(graph):
