@@ -15,7 +15,7 @@ from tuff._torch.symbols import Symbols, bind, name_axes
 
 
 def _get_decompositions() -> Any:
-    table = torch.export.default_decompositions()
+    table: Any = torch.export.default_decompositions()
     for op in list(table):
         if graph.find_rule(op):
             del table[op]

@@ -43,7 +43,8 @@ def find_rule(op: object) -> Rule | None:
 @functools.cache
 def get_decompositions() -> dict[Any, Callable[..., Any]]:
     """Returns all that PyTorch has for the ops that have no rule."""
-    offered = {**decomposition_table, **dict(core_aten_decompositions().items())}
+    core: Any = core_aten_decompositions()
+    offered = {**decomposition_table, **dict(core.items())}
     return {
         op: function
         for op, function in offered.items()
@@ -120,7 +121,7 @@ class _Tracer:
             zip(graph.find_nodes(op="placeholder"), inputs, strict=True)
         )
         for node, value in self._values.items():
-            example = node.meta.get("val")
+            example: Any = node.meta.get("val")
             if isinstance(value, Tensor):
                 bind(self._symbols, example.shape, value.shape)
             else:

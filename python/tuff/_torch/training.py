@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch.utils.dlpack import from_dlpack
 
 from tuff._device import DeviceLike, TargetLike
 from tuff._grad import value_and_grad
@@ -140,7 +141,7 @@ class TrainingStep:
         """Copies the weights and buffers to the model, and its state to the optimizer."""
         changed = {self._names[name] for name in self._exported.changed}
         for name in (*self._groups, *changed):
-            state = {k: torch.from_dlpack(x) for k, x in self._state[name].items()}
+            state = {k: from_dlpack(x) for k, x in self._state[name].items()}
             weight = self._exported.weights[name]
             with torch.no_grad():
                 weight.copy_(state.pop("value"))

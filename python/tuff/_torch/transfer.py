@@ -3,6 +3,7 @@
 from typing import Any
 
 import torch
+from torch.utils.dlpack import from_dlpack
 from torch.utils.weak import WeakIdKeyDictionary
 
 from tuff._arrays import as_bytes, to_array
@@ -12,7 +13,7 @@ from tuff._torch.symbols import Symbols, evaluate
 
 _SAMPLES = 256
 # For each weight: what it was like when it was uploaded, and the copy.
-_weights: Any = WeakIdKeyDictionary()  # type: ignore[no-untyped-call]
+_weights: Any = WeakIdKeyDictionary()
 
 
 def _get_mark(weight: torch.Tensor) -> object:
@@ -38,7 +39,7 @@ def upload_weight(weight: torch.Tensor, device: str) -> Tensor:
 
 def download(value: Tensor, example: torch.Tensor, symbols: Symbols) -> torch.Tensor:
     """Returns a copy with the example's layout, from which autograd rebuilds views."""
-    dense = torch.from_dlpack(value).to(example.device)
+    dense = from_dlpack(value).to(example.device)
     strides = tuple(evaluate(stride, symbols) for stride in example.stride())
     offset = evaluate(example.storage_offset(), symbols)
     if dense.numel() == 0 or (strides == dense.stride() and offset == 0):
