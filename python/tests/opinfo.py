@@ -13,14 +13,18 @@ import sys
 import traceback
 import warnings
 from collections import Counter
+from unittest import mock
 
 import torch
 import torch.nn.functional as F
 from torch._dynamo.exc import BackendCompilerFailed, TorchDynamoException
-from torch.testing._internal.common_methods_invocations import op_db
 from torch.utils import _pytree as pytree
 
 import tuff
+
+# The import would forbid every other test to set PyTorch's flags.
+with mock.patch("torch.backends.disable_global_flags"):
+    from torch.testing._internal.common_methods_invocations import op_db
 
 # Their results are random or unspecified, or need CUDA.
 UNDETERMINED = re.compile(

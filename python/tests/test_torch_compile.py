@@ -8,7 +8,15 @@ import torch.nn.functional as F
 from torch._dynamo.exc import BackendCompilerFailed
 
 import tuff
-from torch_models import Language, assert_near, draw, draw_labels, make_gan, make_resnet
+from torch_models import (
+    Language,
+    UNet,
+    assert_near,
+    draw,
+    draw_labels,
+    make_gan,
+    make_resnet,
+)
 from tuff import _program
 from tuff._torch import transfer
 
@@ -187,10 +195,8 @@ def _train_in_parallel(rank, path):
     torch.distributed.init_process_group(
         "gloo", f"file://{path}", rank=rank, world_size=2
     )
-    torch.manual_seed(0)
-    model = torch.nn.Sequential(
-        torch.nn.Linear(4, 8), torch.nn.Tanh(), torch.nn.Linear(8, 2)
-    )
+    # Under DistributedDataParallel, Dynamo skips a model of torch.nn's classes alone.
+    model = UNet()
     alone = copy.deepcopy(model)
     shared = torch.compile(
         torch.nn.parallel.DistributedDataParallel(model), backend="tuff"
@@ -199,7 +205,7 @@ def _train_in_parallel(rank, path):
         optimizer = torch.optim.SGD(network.parameters(), 0.1)
         for step in range(3):
             optimizer.zero_grad()
-            network(draw(6, 4, seed=step)[part]).square().mean().backward()
+            network(draw(6, 3, 4, 4, seed=step)[part]).square().mean().backward()
             optimizer.step()
     for own, theirs in zip(model.parameters(), alone.parameters(), strict=True):
         assert_near(own, theirs)

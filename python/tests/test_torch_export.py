@@ -40,7 +40,7 @@ def test_attention_stays_whole_at_any_length():
     )
     imported = tuff.from_torch(program)
     for op in "scaled_dot_product_attention", "layer_norm":
-        assert f"tuff.{op} " in imported.mlir
+        assert f'"tuff.{op}"' in imported.mlir
     assert_near(imported(draw_labels(11, 2, 19)), model(draw_labels(11, 2, 19)))
     with pytest.raises(tuff.Error, match="33, but was exported for"):
         imported(draw_labels(11, 2, 33))

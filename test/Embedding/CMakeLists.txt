@@ -22,8 +22,13 @@ add_executable(tuff-embedding-tests
 # The loader comes before the shim, so that the app's own calls reach it.
 target_link_libraries(tuff-embedding-tests PRIVATE ${TUFF_VULKAN_LOADER}
                       tuff_test_shim tuff_test_programs Tuff::runtime)
-gtest_discover_tests(tuff-embedding-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
-  PROPERTIES ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0)
+gtest_discover_tests(tuff-embedding-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+# The heap also grows by what glibc caches for each thread, and by what the
+# validation layer keeps of each load.
+add_test(NAME Memory.KeepsTheHeapLevel
+         COMMAND tuff-embedding-tests --gtest_filter=Memory.IsLevel*)
+set_tests_properties(Memory.KeepsTheHeapLevel PROPERTIES ENVIRONMENT
+  "TUFF_TEST_HEAP=1;GLIBC_TUNABLES=glibc.malloc.tcache_count=0;VK_INSTANCE_LAYERS=")
 
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   return()

@@ -30,9 +30,9 @@ void expectLevel(const Device &device, int count, Step step) {
   EXPECT_EQ(after.device_bytes, before.device_bytes);
   EXPECT_EQ(after.host_bytes, before.host_bytes);
   EXPECT_EQ(after.reserved_bytes, before.reserved_bytes);
-  // What glibc caches for each thread counts as in use. ctest turns that off.
-  EXPECT_LT(getHeapSize() - heap,
-            std::getenv("GLIBC_TUNABLES") ? 32 << 10 : 512 << 10);
+  // Only Memory.KeepsTheHeapLevel has an environment in which the heap is ours.
+  if (std::getenv("TUFF_TEST_HEAP"))
+    EXPECT_LT(getHeapSize() - heap, 32 << 10);
 }
 
 TEST_F(Memory, IsCounted) {
