@@ -2,6 +2,7 @@ tuff_tablegen(TuffPassesGen tuff/Passes.td
   Passes.h.inc "-gen-pass-decls -name Tuff")
 
 # Each part may use only those above it.
+add_subdirectory(Files)
 add_subdirectory(Index)
 add_subdirectory(Dialect)
 add_subdirectory(Reference)

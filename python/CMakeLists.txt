@@ -39,3 +39,10 @@ set_target_properties(tuff_python PROPERTIES
   OUTPUT_NAME _native
   LIBRARY_OUTPUT_DIRECTORY ${package}
   BUILD_RPATH "$ORIGIN/../../lib;${runtime_rpath}")
+
+file(CONFIGURE OUTPUT tuff-import.in CONTENT [[#!/bin/sh
+PYTHONPATH="$(dirname "$0")/../python" exec '@Python_EXECUTABLE@' -m tuff._import_command "$@"
+]] @ONLY)
+configure_file(${CMAKE_CURRENT_BINARY_DIR}/tuff-import.in
+  ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tuff-import COPYONLY FILE_PERMISSIONS
+  OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)

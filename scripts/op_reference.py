@@ -161,7 +161,7 @@ def make_pages() -> dict[str, str]:
 
     opening = (
         f"The dialect has {len(ops)} ops. Each is a function of `tuff.ops` too, but\n"
-        "for those that ask for [gradients](../autodiff.md).\n"
+        "for those that ask for [gradients](../autodiff.md) or read weights.\n"
         "[ops.md](../ops.md) gives their syntax and types, and "
         "[burn.md](../burn.md) their names in Burn."
     )

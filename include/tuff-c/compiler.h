@@ -87,6 +87,7 @@ typedef struct tuff_program_function {
 /// Parses and verifies the `size` bytes of MLIR text at `source`, which may
 /// open with a byte-order mark and end its lines with CRLF. `file_name` names
 /// the source in errors and in the locations of kernels, and need not exist.
+/// The files of any `tuff.weight` ops are read now, from that name's folder.
 TUFF_COMPILER_API tuff_compiler_error *
 tuff_program_parse(const char *source, size_t size, const char *file_name,
                    tuff_program **out_program);

@@ -20,6 +20,11 @@ defvar PrecisionOption =
     Option<"matmulPrecision", "matmul-precision", "std::string", "\"highest\"",
            "How exact f32 products are: 'highest', 'high' or 'medium'">;
 
+def LoadWeightsPass : Pass<"tuff-load-weights", "mlir::ModuleOp"> {
+  let summary = "Replace each weight by a constant that holds its elements";
+  let dependentDialects = ["tuff::TuffDialect"];
+}
+
 def InlinePass : Pass<"tuff-inline", "mlir::ModuleOp"> {
   let summary = "Put the body of each function in the place of its calls";
   let dependentDialects = ["tuff::TuffDialect"];

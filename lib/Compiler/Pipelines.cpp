@@ -58,6 +58,7 @@ void tuff::registerDialects(DialectRegistry &registry) {
 void tuff::buildToFusionsPipeline(OpPassManager &passes,
                                   const LoweringOptions &options) {
   passes.addPass(createSymbolDCEPass());
+  passes.addPass(createLoadWeightsPass());
   passes.addPass(createInlinePass());
   passes.addPass(createBindExtentsPass());
   passes.addPass(createAutodiffPass());

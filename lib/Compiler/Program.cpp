@@ -117,6 +117,12 @@ Program::parse(llvm::MemoryBufferRef file, Results results,
         if (!program->module ||
             (!exact && failed(inferTypes(*program->module))))
           return failure();
+        // The files may be gone by the time that the program is compiled.
+        PassManager passes(&program->context);
+        passes.enableVerifier(false);
+        passes.addPass(createLoadWeightsPass());
+        if (failed(passes.run(*program->module)))
+          return failure();
         for (const Derivative &derivative : derivatives)
           if (failed(addDerivative(*program->module, derivative)))
             return failure();

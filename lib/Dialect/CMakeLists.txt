@@ -36,6 +36,7 @@ set(families
   Signal
   Sort
   Statistics
+  Weights
 )
 
 foreach(family ${families})

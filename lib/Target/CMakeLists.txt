@@ -1,4 +1,4 @@
 tuff_add_part(TuffTarget
   Buffers.cpp ConvertKernels.cpp LowerKernelOps.cpp Matrices.cpp
   NarrowElements.cpp Serialize.cpp TargetInfo.cpp
-  GENERATED TuffPassesGen USES TuffKernel SPIRV-Tools)
+  GENERATED TuffPassesGen USES TuffFiles TuffKernel SPIRV-Tools)

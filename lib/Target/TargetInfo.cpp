@@ -9,7 +9,7 @@
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/JSON.h"
+#include "tuff/Files/Json.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
@@ -54,11 +54,7 @@ static void addMatrix(StringRef feature, TargetInfo &target) {
 }
 
 Expected<TargetInfo> TargetInfo::fromJson(StringRef text) {
-  text.consume_front("\xEF\xBB\xBF");
-  // The parser recurses, and a description is only two levels deep.
-  if (text.count('[') + text.count('{') > 256)
-    return createStringError("too many brackets for a device description");
-  Expected<json::Value> value = json::parse(text);
+  Expected<json::Value> value = parseJson(text);
   if (!value)
     return value.takeError();
 

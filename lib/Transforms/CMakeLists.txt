@@ -1,6 +1,6 @@
 tuff_add_part(TuffTransforms BindExtents.cpp CheckLowerable.cpp Decompose.cpp
-  Empty.cpp FormFusions.cpp Inline.cpp
-  GENERATED TuffPassesGen USES TuffDialect TuffKernel)
+  Empty.cpp FormFusions.cpp Inline.cpp LoadWeights.cpp
+  GENERATED TuffPassesGen USES TuffDialect TuffFiles TuffKernel)
 
 tuff_add_part(TuffSimplify
   Layouts/AssignLayouts.cpp

@@ -216,3 +216,36 @@ def _train_in_parallel(rank, path):
 def test_two_processes_train_as_one(tmp_path, monkeypatch):
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
     torch.multiprocessing.spawn(_train_in_parallel, (tmp_path / "store",), nprocs=2)
+
+
+@pytest.mark.parametrize("dynamic", [False, True])
+def test_a_fallback_that_is_asked_for_is_reported(dynamic):
+    def function(x):
+        values, _ = torch.kthvalue(torch.lgamma(x.exp() + 1), 2)
+        return (values.repeat(2) * 3).sum() + x.tanh().mean()
+
+    compiled = torch.compile(
+        function, backend="tuff", dynamic=dynamic, options={"fallback": True}
+    )
+    x = draw(3, 5).requires_grad_()
+    with pytest.warns(UserWarning, match="PyTorch runs these ops, not Tuff") as said:
+        y = compiled(x)
+        y.backward()
+    assert f"lgamma.default, at {__file__}" in "".join(str(w.message) for w in said)
+    assert_near(y, function(x))
+    assert_near(x.grad, torch.func.grad(function)(x))
+
+
+@pytest.mark.parametrize("mode", ["sum", "mean"])
+@pytest.mark.parametrize("include_last_offset", [False, True])
+def test_embedding_bags(mode, include_last_offset):
+    torch.manual_seed(0)
+    bags = torch.nn.EmbeddingBag(
+        7, 3, mode=mode, padding_idx=2, include_last_offset=include_last_offset
+    )
+    indices, offsets = torch.tensor([1, 2, 4, 4, 2, 6]), torch.tensor([0, 0, 4, 5, 6])
+    twin, compiled = compile_copy(bags, options={"device": "reference"})
+    for each in bags, compiled:
+        (each(indices, offsets).square() + 1).log().sum().backward()
+    assert_near(compiled(indices, offsets), bags(indices, offsets))
+    assert_near(twin.weight.grad, bags.weight.grad)

@@ -183,3 +183,10 @@ def test_attention_drops_weights_in_training():
     assert_near(
         y, 2 * (y != 0) * F.scaled_dot_product_attention(q, k, v, enable_gqa=True)
     )
+
+
+def test_an_error_on_the_device_names_the_models_line():
+    imported = tuff.from_torch(Language().eval(), (draw_labels(11, 2, 5),))
+    line = Language.forward.__code__.co_firstlineno + 2
+    with pytest.raises(tuff.Error, match=rf"torch_models.py:{line}"):
+        imported(draw_labels(11, 2, 5) + 11)

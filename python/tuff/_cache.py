@@ -48,10 +48,10 @@ def write(entry: Path, data: bytes) -> None:
     folder, limit = entry.parent, _get_size_limit()
     if len(data) > limit:
         return
-    with suppress(OSError):
+    with suppress(OSError, _native.Error):
         # A module is code for the driver, so others may not write here.
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_whole(entry, data)
+        write_whole(entry, [data])
         allowance = _allowances.get((folder, limit), 0) - len(data)
         if allowance < 0:
             allowance = limit // 16

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Callable
+from contextvars import ContextVar
 
 from tuff._native import Error
 
@@ -14,13 +15,20 @@ OP_FILE = "<op>"
 _PACKAGE = os.path.dirname(__file__) + os.sep
 # Their functions call a tensor's methods for the user.
 _GO_BETWEENS = ("numpy.", "torch.utils.dlpack")
+_CALLER = re.compile(r"^[^\n]*?:\d+: (jit: |from_onnx: )?")
 _OP_LOCATION = re.compile(
     rf"(at )?{OP_FILE}:\d+:\d+:? ?(error: )?('tuff\.\w+' op )?|^'tuff\.\w+' op "
 )
 
 
+# An importer sets this to the line of the model that it is tracing.
+origin: ContextVar[tuple[str, int] | None] = ContextVar("origin", default=None)
+
+
 def find_caller() -> tuple[str, int]:
     """Returns the file and the line that called into the package."""
+    if place := origin.get():
+        return place
     frame = sys._getframe(1)
     while frame.f_back and (
         frame.f_code.co_filename.startswith(_PACKAGE)
@@ -63,6 +71,11 @@ def locate_errors[**P, R](function: Callable[P, R]) -> Callable[P, R]:
             raise make_error(function.__name__, str(error)) from None
 
     return wrapper
+
+
+def strip_caller(error: Error) -> str:
+    """Returns the message without the line that called into the package."""
+    return _CALLER.sub("", str(error), count=1)
 
 
 def strip_source(error: Error) -> str:

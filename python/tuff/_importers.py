@@ -15,9 +15,9 @@ if TYPE_CHECKING:
     from tuff.onnx import Model as OnnxModel
 
 
-def _require_torch() -> None:
-    if not importlib.util.find_spec("torch"):
-        raise Error("this needs PyTorch: pip install torch")
+def require(package: str) -> None:
+    if not importlib.util.find_spec(package):
+        raise Error(f"this needs the package {package}: pip install {package}")
 
 
 def from_torch(
@@ -26,17 +26,19 @@ def from_torch(
     kwargs: Mapping[str, Any] | None = None,
     *,
     dynamic_shapes: Any = None,
+    freeze: bool = True,
     device: DeviceLike = None,
     target: TargetLike = None,
 ) -> Model:
     """Imports a `torch.nn.Module`, or an `ExportedProgram`, for inference.
 
-    `args`, `kwargs` and `dynamic_shapes` are those of `torch.export.export`.
+    `args`, `kwargs` and `dynamic_shapes` are those of `torch.export.export`. With
+    `freeze=False` the weights are not compiled in, so it compiles sooner and runs slower.
     """
-    _require_torch()
+    require("torch")
     from tuff._torch.model import Model
 
-    return Model(model, args, kwargs, dynamic_shapes, device, target)
+    return Model(model, args, kwargs, dynamic_shapes, device, target, freeze)
 
 
 def training_step(
@@ -54,7 +56,7 @@ def training_step(
     `optimizer` is PyTorch's SGD, Adam or AdamW. The weights and its state move to the
     device, and stay there until `write_back()`.
     """
-    _require_torch()
+    require("torch")
     from tuff._torch.training import TrainingStep
 
     return TrainingStep(model, loss, optimizer, args, dynamic_shapes, device, target)
@@ -64,6 +66,7 @@ def from_onnx(
     model: Any, *, device: DeviceLike = None, target: TargetLike = None
 ) -> OnnxModel:
     """Imports an ONNX model, given as a path or a `ModelProto`."""
+    require("onnx")
     from tuff import onnx
 
     return onnx.from_onnx(model, device=device, target=target)

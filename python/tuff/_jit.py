@@ -7,12 +7,14 @@ import os
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from types import MethodType
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 from tuff._arguments import Arguments, Axes, Roles, Selection, as_list
 from tuff._device import DeviceLike, Options, TargetLike, choose_options, settings
 from tuff._errors import find_caller, locate, make_error
+from tuff._files import write_whole
 from tuff._module import Module
 from tuff._native import Error
 from tuff._program import Program
@@ -20,6 +22,7 @@ from tuff._tensor import Tensor
 from tuff._trace import Trace, active
 from tuff._trees import flatten, unflatten
 from tuff._watch import Watch
+from tuff._weights import Weights, save_weights
 
 _MAX_SIGNATURES = 128
 _MAX_VARIANTS = 32
@@ -52,6 +55,22 @@ class Traced:
         """The text, which `tuff.compile` and the tools take."""
         return self._program.write(self._values)
 
+    def save_mlir(
+        self, path: str | os.PathLike[str], names: Weights | None = None
+    ) -> None:
+        """Writes the text, and beside it the closed-over tensors as a .safetensors file.
+
+        There, those among `names` have their names.
+        """
+        path = Path(path)
+        beside = path.with_suffix(".safetensors")
+        if beside == path:
+            raise Error(f"'{path}' would be the name of the weights too")
+        text = self._program.write(self._values, beside.name, names)
+        if weights := self._program.get_weights(names):
+            save_weights(beside, weights)
+        write_whole(path, [text.encode()])
+
     def compile(self) -> Module:
         return self._program.compile(self._values)
 
@@ -82,11 +101,13 @@ class Jitted[**P, R]:
         device: DeviceLike,
         target: TargetLike,
         fuse: bool | None,
+        freeze: bool = False,
     ) -> None:
         functools.update_wrapper(self, function, updated=())
         self._title = get_title(function)
         self._roles = roles
         self._device, self._target, self._fuse = device, target, fuse
+        self._freeze = freeze
         self._variants: dict[object, tuple[_Variant, ...]] = {}
         self._warm: list[Program] = []
         self._lock = threading.RLock()
@@ -119,7 +140,7 @@ class Jitted[**P, R]:
     def _derive(self, function: Callable[..., Any]) -> Jitted[..., Any]:
         """Jits a function of the same arguments in the same way, but donates none."""
         roles = self._roles.without_donation()
-        return Jitted(function, roles, self._device, self._target, self._fuse)
+        return Jitted(function, roles, self._device, self._target, self._fuse, self._freeze)
 
     def _inline(self, trace: Trace, args: Any, kwargs: Any) -> R:
         leaves: list[Any] = []
@@ -179,7 +200,7 @@ class Jitted[**P, R]:
             except Error as error:
                 raise locate(self._title, error) from None
             result = function(*args, **kwargs)
-            program = Program(trace, parameters, result, options, _locate(function))
+            program = Program(trace, parameters, result, options, _locate(function), self._freeze)
         watch.forgive()
 
         old = self._variants.pop(key, ())
@@ -237,6 +258,7 @@ if TYPE_CHECKING:
         donate_argnums: Selection = (),
         dynamic_axes: Mapping[Any, Axes] | None = None,
         fuse: bool | None = None,
+        freeze: bool = False,
         device: DeviceLike = None,
         target: TargetLike = None,
     ) -> Jitted[P, R]: ...
@@ -248,6 +270,7 @@ if TYPE_CHECKING:
         donate_argnums: Selection = (),
         dynamic_axes: Mapping[Any, Axes] | None = None,
         fuse: bool | None = None,
+        freeze: bool = False,
         device: DeviceLike = None,
         target: TargetLike = None,
     ) -> _Decorator: ...
@@ -260,6 +283,7 @@ def jit(
     donate_argnums: Selection = (),
     dynamic_axes: Mapping[Any, Axes] | None = None,
     fuse: bool | None = None,
+    freeze: bool = False,
     device: DeviceLike = None,
     target: TargetLike = None,
 ) -> Any:
@@ -272,6 +296,7 @@ def jit(
     gets a program of its own. The tensors of a donated one give their memory to the
     results, and cannot be used again. With `dynamic_axes={"x": {0: "batch"}}`, one
     program serves every extent on that axis. `fuse=False` launches each op alone.
+    `freeze=True` compiles in the tensors that the function closes over.
     """
 
     def decorate(function: Callable[..., Any]) -> Jitted[..., Any]:
@@ -282,6 +307,6 @@ def jit(
             roles = Roles(function, static, donated, dynamic_axes or {})
         except Error as error:
             raise locate("jit", error) from None
-        return Jitted(function, roles, device, target, fuse)
+        return Jitted(function, roles, device, target, fuse, freeze)
 
     return decorate if function is None else decorate(function)

@@ -1,8 +1,11 @@
 """Compiles, loads, saves and calls modules."""
 
+import codecs
+import functools
 import hashlib
 import os
 import sys
+import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
@@ -27,8 +30,11 @@ from tuff._dtypes import DTYPES, Type, check_type, get_element
 from tuff._files import write_whole
 from tuff._native import Error
 from tuff._tensor import Tensor, download
+from tuff._weights import Weights, hash_weights, save_weights
 
 type _Path = str | os.PathLike[str]
+
+WEIGHTS_FILE = "weights.safetensors"
 
 
 class Cost(NamedTuple):
@@ -114,11 +120,7 @@ class Module(ABC):
 
     def save(self, path: _Path) -> None:
         """Writes a .tuff file, whole or not at all."""
-        data = self._get_file()
-        try:
-            write_whole(Path(path), data)
-        except OSError as error:
-            raise Error(f"cannot write '{path}': {error.strerror}") from error
+        write_whole(Path(path), [self._get_file()])
 
     def _find_donors(self, function: str) -> list[int]:
         """Returns the arguments whose memory a result can take."""
@@ -238,34 +240,60 @@ def _tune(program: _native.Program, device: _native.Device, options: Options) ->
     )
 
 
-def build(source: str, file_name: str, options: Options, infer: bool) -> Module:
-    """Returns a module on the device, from the disk cache if it is there."""
+def _parse(
+    source: str, file_name: str, infer: bool, weights: Weights
+) -> _native.Program:
+    if not weights:
+        return _native.Program(source, file_name, infer)
+    with tempfile.TemporaryDirectory(prefix="tuff-") as folder:
+        save_weights(Path(folder, WEIGHTS_FILE), weights)
+        return _native.Program(source, os.path.join(folder, file_name), infer)
+
+
+def build(
+    source: str,
+    file_name: str,
+    options: Options,
+    infer: bool,
+    weights: Weights | None = None,
+) -> Module:
+    """Returns a module on the device, from the disk cache if it is there.
+
+    The source finds `weights` in the file `WEIGHTS_FILE`.
+    """
+    weights = weights or {}
+    parse = functools.cache(lambda: _parse(source, file_name, infer, weights))
     selector = options.device
     if selector == REFERENCE:
-        return _ReferenceModule(_native.Program(source, file_name, infer), options)
+        return _ReferenceModule(parse(), options)
     device = open_device(selector)
     target = _read_target(options.target)
     if options.budget is not None:
-        _tune(_native.Program(source, file_name, infer), device, options)
+        _tune(parse(), device, options)
     choices = target, options.fuse, options.precision, _read_tuning(options.tuning)
-    entry = _cache.find_entry(source, file_name, infer, *choices, device.description)
+    key = source, file_name, infer, hash_weights(weights), *choices, device.description
+    # The files that a user's text names may have changed.
+    entry = _cache.find_entry(*key) if weights or "tuff.weight" not in source else None
     if entry and (file := _cache.read(entry)):
         # A damaged entry fails its checksum, and is replaced below.
         with suppress(Error):
             return _DeviceModule(selector, file)
-    file = _compile(_native.Program(source, file_name, infer), options, device)
+    file = _compile(parse(), options, device)
+    parse.cache_clear()
     if entry:
         _cache.write(entry, file)
     return _DeviceModule(selector, file)
 
 
 def compile(
-    mlir_text: str,
+    mlir_text: str | os.PathLike[str],
     device: DeviceLike = None,
     target: TargetLike = None,
     fuse: bool | None = None,
 ) -> Module:
     """Compiles a program in the tuff dialect, and loads it onto a device.
+
+    A string is the program's text, and a `pathlib.Path` names its file.
 
     `device` is "auto", an index, part of a name, or "reference" for the
     interpreter. `target` is "portable", "native" or the path of a device
@@ -275,7 +303,17 @@ def compile(
     `fuse=False` launches each op alone.
     """
     options = choose_options(device, target, fuse)
-    return build(mlir_text, "<string>", options, infer=False)
+    if isinstance(mlir_text, str):
+        return build(mlir_text, "<string>", options, infer=False)
+    path = os.fspath(mlir_text)
+    try:
+        data = Path(path).read_bytes()
+        is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = data.decode("utf-16" if is_wide else "utf-8")
+    except (OSError, UnicodeError) as error:
+        cause = error.strerror if isinstance(error, OSError) else "it is not text"
+        raise Error(f"cannot read '{path}': {cause}") from error
+    return build(text, path, options, infer=False)
 
 
 def load(path: _Path, device: DeviceLike = None) -> Module:

@@ -4,7 +4,8 @@ Besides the traced arguments, `main` takes what may differ from call to call or
 is too large for the text: each tensor that the function closes over, a vector of
 Python's numbers for each element type, and the random keys. The standalone form,
 which is for use without the Python function, has these as constants, and takes
-one key from which it derives the others.
+one key from which it derives the others. A frozen program has only the closed-over
+tensors as constants.
 """
 
 import functools
@@ -18,17 +19,18 @@ import numpy as np
 from tuff import _keys
 from tuff._arrays import Array, convert_scalar
 from tuff._calls import Caller
-from tuff._device import Options
+from tuff._device import REFERENCE, Options
 from tuff._dtypes import DTYPES
 from tuff._errors import is_located, make_error, mark_located
 from tuff._extents import Extent
-from tuff._module import Module, build
+from tuff._module import WEIGHTS_FILE, Module, build
 from tuff._native import Error
 from tuff._source import write_constant, write_type
 from tuff._storage import Absent
 from tuff._tensor import Tensor, download
 from tuff._trace import Trace, Value, get_type, write_location
 from tuff._trees import flatten, unflatten
+from tuff._weights import Weights, write_reference
 
 _FILE = "<traced>"
 _INPUT = re.compile(r"\b(?:input|argument) (\d+)\b(?: of 'main')?")
@@ -80,7 +82,10 @@ class Program:
         result: Any,
         options: Options,
         place: tuple[str, int],
+        is_frozen: bool = False,
     ) -> None:
+        # The interpreter would gain nothing by it.
+        self._is_frozen = is_frozen and options.device != REFERENCE
         self.title = trace.title
         self.tape = trace.tape
         self._options = options
@@ -98,6 +103,7 @@ class Program:
         self._scalars = {e: dict(names) for e, names in trace.scalars.items()}
         self._keys = dict(trace.keys)
         self._caller: Caller | None = None
+        self._frozen_module: Module | None = None
 
     def _add_output(self, trace: Trace, leaf: Any) -> _Output:
         if trace.tape.holds(leaf):
@@ -107,30 +113,50 @@ class Program:
             return _Output("extent" if isinstance(leaf, Extent) else "tensor")
         return _Output("other", leaf)
 
-    def write(self, standalone: Sequence[Any] | None = None) -> str:
-        """Returns the text: the standalone form if the tape's values are given."""
+    def get_weights(self, names: Weights | None = None) -> dict[str, Tensor]:
+        """Returns the closed-over tensors in order, by those names that they have."""
+        known = {id(weight): key for key, weight in reversed(dict(names or {}).items())}
+        return {known.get(id(held), name): held for name, held in self._captures}
+
+    def write(
+        self,
+        standalone: Sequence[Any] | None = None,
+        file: str | None = None,
+        names: Weights | None = None,
+    ) -> str:
+        """Returns the text: the standalone form if the tape's values are given.
+
+        It expects `get_weights(names)` in `file`, if there is one.
+        """
         arguments = [
             f"{_get_name(p.tensor)}: {get_type(p.tensor)}"
             + " {tuff.donate}" * p.is_donated
             for p in self._parameters
         ]
+        opening = []
+        for (name, held), key in zip(self._captures, self.get_weights(names), strict=True):
+            if file:
+                opening.append(f"{name} = {write_reference(file, key, held)}")
+            elif standalone is None:
+                arguments.append(f"{name}: {get_type(held)}")
+            else:
+                opening.append(f"{name} = {write_constant(download(held))}")
         if standalone is None:
-            opening = self._write_inputs(arguments)
+            opening += self._write_inputs(arguments)
         else:
-            opening = self._write_constants(arguments, standalone)
+            opening += self._write_constants(arguments, standalone)
         types = ", ".join(map(get_type, self._results))
-        names = ", ".join(map(_get_name, self._results))
+        results = ", ".join(map(_get_name, self._results))
         lines = [
             *(f"{line} {self._location}" for line in opening),
             *self._lines,
-            f"return {names} : {types} {self._location}" if names else "return",
+            f"return {results} : {types} {self._location}" if results else "return",
         ]
         body = "".join(f"  {line}\n" for line in lines)
         head = f"func.func @main({', '.join(arguments)}) -> ({types})"
         return f"{head} {{\n{body}}} {self._location}\n"
 
     def _write_inputs(self, arguments: list[str]) -> Iterator[str]:
-        arguments += [f"{name}: {get_type(held)}" for name, held in self._captures]
         for element, names in self._scalars.items():
             vector = f"%numbers_{element}"
             arguments.append(f"{vector}: {write_type(element, [len(names)])}")
@@ -142,8 +168,6 @@ class Program:
     def _write_constants(
         self, arguments: list[str], values: Sequence[Any]
     ) -> Iterator[str]:
-        for name, held in self._captures:
-            yield f"{name} = {write_constant(download(held))}"
         for element, names in self._scalars.items():
             for position, name in names.items():
                 number = convert_scalar(values[position], DTYPES[element])
@@ -159,9 +183,10 @@ class Program:
 
     def compile(self, standalone: Sequence[Any] | None = None) -> Module:
         try:
-            if standalone is None:
+            if standalone is None and not self._is_frozen:
                 return _build(self.write(), self._options)
-            return build(self.write(standalone), _FILE, self._options, infer=False)
+            text = self.write(standalone, WEIGHTS_FILE)
+            return build(text, _FILE, self._options, False, self.get_weights())
         except Error as error:
             raise self.locate(error) from None
 
@@ -184,7 +209,9 @@ class Program:
                 name = "".join(f"{n}: " for n in name_arguments()[index : index + 1])
                 raise make_error(self.title, name + argument._data.explain())
         try:
-            inputs = [*arguments, *(held for _, held in self._captures)]
+            inputs = list(arguments)
+            if not self._is_frozen:
+                inputs += (held for _, held in self._captures)
             for element, names in self._scalars.items():
                 dtype = DTYPES[element]
                 numbers = [convert_scalar(values[p], dtype) for p in names]
@@ -213,7 +240,10 @@ class Program:
         if caller is None:
             donations = (p.is_donated for p in self._parameters)
             donated = list(itertools.compress(itertools.count(), donations))
-            caller = self._caller = self.compile()._make_caller("main", donated)
+            module = self._frozen_module or self.compile()
+            # No cache in memory holds these, and they are slow to make.
+            self._frozen_module = module if self._is_frozen else None
+            caller = self._caller = module._make_caller("main", donated)
         return caller
 
     def locate(self, error: Error, names: Sequence[str] = ()) -> Error:
@@ -226,7 +256,7 @@ class Program:
 
         first = _INPUT.sub(name_input, str(error).partition("\n")[0])
         match = _PLACE.fullmatch(first)
-        if match and not first.startswith(_FILE):
+        if match and _FILE not in match[1]:
             return mark_located(Error(f"{match[1]}: {self.title}: {match[2]}"))
         return make_error(self.title, match[2] if match else first)
 

@@ -139,6 +139,10 @@ class Tuff_Op<string mnemonic, list<Trait> traits = []>
     }]);
 }
 
+// Marks an op that means something only within a whole program, and so is no
+// function of `tuff.ops`.
+class Tuff_ProgramOp;
+
 // An op from one float tensor to another of the same type.
 class Tuff_UnaryOp<string mnemonic, list<Trait> traits = [Tuff_Pointwise]>
     : Tuff_Op<mnemonic, traits> {

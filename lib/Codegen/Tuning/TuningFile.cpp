@@ -2,10 +2,10 @@
 
 #include "tuff/Tuning/TuningFile.h"
 
+#include "tuff/Files/Json.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Format.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
@@ -55,29 +55,9 @@ const TuningOutcome *TuningEntry::getWinner() const {
   return best;
 }
 
-/// The parser recurses.
-static bool isShallow(StringRef text) {
-  int64_t depth = 0;
-  bool isQuoted = false, isEscaped = false;
-  for (char character : text) {
-    if (std::exchange(isEscaped, false))
-      continue;
-    isEscaped = isQuoted && character == '\\';
-    isQuoted ^= character == '"';
-    if (!isQuoted)
-      depth += StringRef("[{").contains(character) -
-               StringRef("]}").contains(character);
-    if (depth > 16)
-      return false;
-  }
-  return true;
-}
-
 /// `isDamaged` tells a tuning file that was cut short from any other fault.
 static Expected<TuningFile> parse(StringRef text, bool &isDamaged) {
-  if (!isShallow(text))
-    return createStringError("not a tuning file");
-  Expected<json::Value> value = json::parse(text);
+  Expected<json::Value> value = parseJson(text);
   if (!value) {
     consumeError(value.takeError());
     isDamaged = text.starts_with(kOpening) || kOpening.starts_with(text);

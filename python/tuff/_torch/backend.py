@@ -1,6 +1,5 @@
 """The back end of `torch.compile`: a program for each forward and backward graph."""
 
-import functools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -14,10 +13,10 @@ from torch._guards import TracingContext
 from tuff._device import choose_device, using
 from tuff._jit import jit
 from tuff._native import Error
-from tuff._torch import graph, transfer
+from tuff._torch import fallback, graph, transfer
 from tuff._torch.symbols import Symbols, bind, evaluate, name_axes
 
-_OPTIONS = ("device", "target", "fuse", "matmul_precision", "tuning", "tune")
+_OPTIONS = ("device", "target", "fuse", "matmul_precision", "tuning", "tune", "fallback")
 
 
 class _Compiled:
@@ -118,23 +117,43 @@ def _name_axes(example: Any) -> dict[int, str]:
     return name_axes(example.shape) if isinstance(example, torch.Tensor) else {}
 
 
-def _compile_forward(options: Any, module: fx.GraphModule, examples: Any) -> _Compiled:
-    known = TracingContext.get().fw_metadata
-    assert known
-    return _Compiled(
-        module, options, known.static_input_indices, visible=known.num_forward
-    )
+class _Compiler:
+    """Compiles the forward and the backward graph of one function."""
 
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        self._options = {k: v for k, v in options.items() if k != "fallback"}
+        self._may_fall_back = bool(options.get("fallback"))
+        # Both graphs must agree on where the saved tensors are.
+        self._falls_back = False
 
-def _compile_backward(options: Any, module: fx.GraphModule, examples: Any) -> _Compiled:
-    inputs = enumerate(module.graph.find_nodes(op="placeholder"))
-    tokens = [index for index, node in inputs if not node.name.startswith("tangents")]
-    return _Compiled(module, options, tokens=tokens)
+    def _check(self, module: fx.GraphModule) -> None:
+        if not self._may_fall_back:
+            graph.check_ops(module.graph)
+        elif graph.find_missing(module.graph):
+            self._falls_back = True
 
+    def _split(self, module: fx.GraphModule) -> Any:
+        return fallback.split(module, lambda part: _Compiled(part, self._options))
 
-def _partition(joint: fx.GraphModule, *args: Any, **kwargs: Any) -> Any:
-    graph.check_ops(joint.graph)
-    return min_cut_rematerialization_partition(joint, *args, **kwargs)
+    def partition(self, joint: fx.GraphModule, *args: Any, **kwargs: Any) -> Any:
+        self._check(joint)
+        return min_cut_rematerialization_partition(joint, *args, **kwargs)
+
+    def compile_forward(self, module: fx.GraphModule, examples: Any) -> Any:
+        self._check(module)
+        if self._falls_back:
+            return self._split(module)
+        known = TracingContext.get().fw_metadata
+        assert known
+        weights = known.static_input_indices
+        return _Compiled(module, self._options, weights, visible=known.num_forward)
+
+    def compile_backward(self, module: fx.GraphModule, examples: Any) -> Any:
+        if self._falls_back:
+            return self._split(module)
+        inputs = enumerate(module.graph.find_nodes(op="placeholder"))
+        tokens = [i for i, node in inputs if not node.name.startswith("tangents")]
+        return _Compiled(module, self._options, tokens=tokens)
 
 
 def compile_graph(
@@ -142,16 +161,16 @@ def compile_graph(
     examples: Sequence[Any],
     options: Mapping[str, Any] | None = None,
 ) -> Callable[..., Any]:
-    """`options` are those of `tuff.using`."""
+    """`options` are those of `tuff.using`, and `fallback`."""
     options = dict(options or {})
     if unknown := set(options) - set(_OPTIONS):
         raise Error(
             f"unknown options {sorted(unknown)}; there are {', '.join(_OPTIONS)}"
         )
-    compiler = aot_autograd(
-        fw_compiler=functools.partial(_compile_forward, options),
-        bw_compiler=functools.partial(_compile_backward, options),
-        partition_fn=_partition,
+    compiler = _Compiler(options)
+    return aot_autograd(
+        fw_compiler=compiler.compile_forward,
+        bw_compiler=compiler.compile_backward,
+        partition_fn=compiler.partition,
         decompositions=graph.get_decompositions(),
-    )
-    return compiler(module, examples)
+    )(module, examples)

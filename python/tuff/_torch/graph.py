@@ -13,7 +13,7 @@ from torch._ops import OpOverload
 
 from tuff import ops
 from tuff._dtypes import get_dtype
-from tuff._errors import mark_located
+from tuff._errors import mark_located, origin
 from tuff._extents import are_same, may_be_same
 from tuff._native import Error
 from tuff._tensor import Tensor, tensor
@@ -56,29 +56,36 @@ def get_decompositions() -> dict[Any, Callable[..., Any]]:
     }
 
 
-def _locate(node: fx.Node) -> str:
+def _find_origin(node: fx.Node) -> tuple[str, int] | None:
     """Returns the last line outside PyTorch that led to a node."""
     frames = _FRAME.findall(node.meta.get("stack_trace") or "")
     own = [frame for frame in frames if not frame[0].startswith(torch.__path__[0])]
-    return ":".join((own or frames)[-1]) if frames else node.name
+    return next(((file, int(line)) for file, line in reversed(own or frames)), None)
 
 
-def _report(faults: Iterable[tuple[fx.Node, str]]) -> None:
+def _locate(node: fx.Node) -> str:
+    return ":".join(map(str, _find_origin(node) or [node.name]))
+
+
+def _describe(faults: Iterable[tuple[fx.Node, str]]) -> str:
     places: dict[str, dict[str, None]] = {}
     for node, cause in faults:
         places.setdefault(f"{node.target}{cause and ': '}{cause}", {})[
             _locate(node)
         ] = None
-    lines = [
+    return "".join(
         f"\n  {fault}, at {', '.join(list(found)[:_MAX_PLACES])}"
         + f" and {len(found) - _MAX_PLACES} more" * (len(found) > _MAX_PLACES)
         for fault, found in places.items()
-    ]
-    if lines:
-        raise mark_located(Error(f"Tuff cannot run these ops:{''.join(lines)}"))
+    )
 
 
-def _list_live(graph: fx.Graph) -> list[fx.Node]:
+def _report(faults: str) -> None:
+    if faults:
+        raise mark_located(Error(f"Tuff cannot run these ops:{faults}"))
+
+
+def list_live(graph: fx.Graph) -> list[fx.Node]:
     """Leaves out assertions, and what only they or a size need."""
     live = {graph.output_node()}
     for node in reversed(graph.nodes):
@@ -98,14 +105,23 @@ def _is_python(node: fx.Node) -> bool:
     )
 
 
-def check_ops(graph: fx.Graph) -> None:
-    """Raises one error for all the ops that have no rule."""
-    _report(
-        (node, "")
-        for node in _list_live(graph)
+def find_missing(graph: fx.Graph) -> list[fx.Node]:
+    """Returns the nodes whose ops have no rule."""
+    return [
+        node
+        for node in list_live(graph)
         if node.op == "call_function"
         and not (_is_python(node) or find_rule(node.target))
-    )
+    ]
+
+
+def describe_missing(graph: fx.Graph) -> str:
+    return _describe((node, "") for node in find_missing(graph))
+
+
+def check_ops(graph: fx.Graph) -> None:
+    """Raises one error for all the ops that have no rule."""
+    _report(describe_missing(graph))
 
 
 class _Tracer:
@@ -126,15 +142,18 @@ class _Tracer:
                 bind(self._symbols, example.shape, value.shape)
             else:
                 bind(self._symbols, [example], [value])
-        *nodes, output = _list_live(graph)
+        *nodes, output = list_live(graph)
         for node in nodes:
+            token = origin.set(_find_origin(node))
             try:
                 self._values[node] = self._compute(node)
             except Error as error:
                 # What follows may have faults of its own.
                 if all(each in self._values for each in node.all_input_nodes):
                     self._faults.append((node, _OWN_PLACE.sub("", str(error))))
-        _report(self._faults)
+            finally:
+                origin.reset(token)
+        _report(_describe(self._faults))
         return list(self._look_up(output.args[0]))
 
     def _look_up(self, argument: Any) -> Any:

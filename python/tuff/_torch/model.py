@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from tuff._device import DeviceLike, TargetLike
+from tuff._device import REFERENCE, DeviceLike, TargetLike, choose_device
 from tuff._jit import Traced, jit
 from tuff._module import Module
 from tuff._native import Error
@@ -25,6 +25,7 @@ class Model:
         dynamic_shapes: Any,
         device: DeviceLike,
         target: TargetLike,
+        freeze: bool,
     ) -> None:
         if not isinstance(model, torch.export.ExportedProgram):
             if not isinstance(args, tuple | list):
@@ -39,15 +40,17 @@ class Model:
                 "or train it with tuff.training_step"
             )
         copies = {id(x): x for x in exported.weights.values()}
-        copies = {key: tensor(x, device=device) for key, x in copies.items()}
-        weights = {name: copies[id(x)] for name, x in exported.weights.items()}
+        # A frozen program has its own copy on the device.
+        place = REFERENCE if freeze else device
+        copies = {key: tensor(x, device=place) for key, x in copies.items()}
+        self._weights = weights = {name: copies[id(x)] for name, x in exported.weights.items()}
 
         def model_function(*tensors: Any) -> list[Any]:
             return exported.trace(weights, tensors)[1]
 
         axes = exported.get_dynamic_axes()
         self._jitted = jit(
-            model_function, dynamic_axes=axes, device=device, target=target
+            model_function, dynamic_axes=axes, freeze=freeze, device=choose_device(device), target=target
         )
         self._traced: Traced = self._jitted.trace(*exported.flatten(args, kwargs or {}))
 
@@ -61,8 +64,11 @@ class Model:
         """The text, with the weights as constants."""
         return self._traced.mlir
 
+    def save_mlir(self, path: str | os.PathLike[str]) -> None:
+        """Writes the text, and beside it the weights as a .safetensors file."""
+        self._traced.save_mlir(path, self._weights)
+
     def compile(self) -> Module:
-        """Compiles that text, in which batch norm folds into the weights."""
         return self._traced.compile()
 
     def save(self, path: str | os.PathLike[str]) -> None:

@@ -11,10 +11,6 @@
 include "mlir/IR/SymbolInterfaces.td"
 include "tuff/Dialect/OpBase.td"
 
-// Marks an op that means something only within a whole program, and so is no
-// function of `tuff.ops`.
-class Tuff_ProgramOp;
-
 def Tuff_DetachOp : Tuff_Op<"detach", [Tuff_Composite]> {
   let summary = "A tensor through which no gradient flows";
   let description = [{

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+import numpy as np
+
 from tuff import ops
-from tuff._torch.rules.table import rule, share
+from tuff._torch.rules.table import pull_back, rule, share
 
 share("amax amin argmax argmin bmm cummax cummin cumprod cumsum dot linear mv")
 share("max.default min.default max.dim min.dim median.default median.dim topk")
@@ -65,3 +67,14 @@ def _distances(a: Any, b: Any, p: float, mode: Any) -> Any:
 @rule("linalg_vector_norm")
 def _norm(x: Any, order: float, dim: Any, keepdim: bool, dtype: Any) -> Any:
     return ops.vector_norm(x.astype(dtype or x.dtype), order, dim or None, keepdim)
+
+
+@rule("_pdist_forward")
+def _pair_distances(x: Any, p: float) -> Any:
+    first, second = np.triu_indices(int(x.shape[0]), 1)
+    return ops.vector_norm(x[first] - x[second], p, -1)
+
+
+@rule("_pdist_backward")
+def _pair_distances_back(gradient: Any, x: Any, p: float, distances: Any) -> Any:
+    return pull_back(lambda x: _pair_distances(x, p), gradient, x)[0]

@@ -1,0 +1,1 @@
+tuff_add_part(TuffFiles Json.cpp Safetensors.cpp)
