@@ -7,9 +7,9 @@
 #include "tuff/Target/TargetInfo.h"
 
 #include "mlir/IR/Diagnostics.h"
+#include "tuff/Files/Json.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "tuff/Files/Json.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;

@@ -58,9 +58,8 @@ static LogicalResult load(const SmallString<128> &path,
     std::string type;
     llvm::raw_string_ostream(type) << weight.getType();
     if (found->second.getType() != type)
-      return refuse(weight)
-             << "has a " << found->second.getType() << " for "
-             << weight.getKeyAttr() << ", not a " << type;
+      return refuse(weight) << "has a " << found->second.getType() << " for "
+                            << weight.getKeyAttr() << ", not a " << type;
     OpBuilder builder(weight);
     weight.replaceAllUsesWith(
         ConstantOp::create(builder, weight.getLoc(),

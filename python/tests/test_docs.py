@@ -39,6 +39,13 @@ def test_the_training_example_runs(capsys):
     assert capsys.readouterr().out == "0.50\n"
 
 
+def test_the_pytorch_example_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (example,) = find_blocks((DOCS / "pytorch.md").read_text(), "python")
+    exec(example, {})
+    assert capsys.readouterr().out == "True\n(5, 1)\n"
+
+
 def test_the_burn_table_names_only_what_exists():
     rows = re.findall(r"^\| .*? \| (.*?) \|", (DOCS / "burn.md").read_text(), re.M)
     names = {name for row in rows for name in re.findall(r"`(\w+)[`(]", row)}

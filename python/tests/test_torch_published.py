@@ -25,7 +25,9 @@ def check(model, *args, **kwargs):
         expected = model.eval()(*args, **kwargs)
     actual = tuff.from_torch(model, args, kwargs)(*args, **kwargs)
     actual, expected = (getattr(y, "logits", y) for y in (actual, expected))
-    error = float((torch.from_dlpack(actual) - expected).abs().max() / expected.abs().max())
+    error = float(
+        (torch.from_dlpack(actual) - expected).abs().max() / expected.abs().max()
+    )
     print(f"error: {error:.0e}")
     assert error < 1e-3
 

@@ -42,7 +42,9 @@ def test_weights_are_read_again_when_their_file_changes(tmp_path, everywhere):
         ({"kind": "tensor<?xf32>"}, "expects a static shape"),
     ],
 )
-def test_a_weight_that_cannot_be_read_is_an_error_at_its_op(tmp_path, settings, message):
+def test_a_weight_that_cannot_be_read_is_an_error_at_its_op(
+    tmp_path, settings, message
+):
     data = safetensors.numpy.save({"w": ONES})
     (tmp_path / "w.safetensors").write_bytes(data)
     (tmp_path / "cut").write_bytes(data[:-1])
@@ -79,12 +81,18 @@ def run_import(*arguments):
 def test_an_exported_program_is_imported_for_the_tools(tmp_path):
     model, x = make_resnet().eval(), draw(2, 3, 24, 24)
     shapes = ({0: torch.export.Dim("batch")},)
-    torch.export.save(torch.export.export(model, (x,), dynamic_shapes=shapes), tmp_path / "m.pt2")
+    torch.export.save(
+        torch.export.export(model, (x,), dynamic_shapes=shapes), tmp_path / "m.pt2"
+    )
     assert run_import(tmp_path / "m.pt2").returncode == 0
     assert "0.weight" in safetensors.numpy.load_file(tmp_path / "m.safetensors")
-    lowered = subprocess.check_output(["tuff-opt", tmp_path / "m.mlir", "--tuff-to-gpu"])
+    lowered = subprocess.check_output(
+        ["tuff-opt", tmp_path / "m.mlir", "--tuff-to-gpu"]
+    )
     assert b"tuff.weight" not in lowered
-    subprocess.check_call(["tuff-compile", tmp_path / "m.mlir", "-o", tmp_path / "m.tuff"])
+    subprocess.check_call(
+        ["tuff-compile", tmp_path / "m.mlir", "-o", tmp_path / "m.tuff"]
+    )
     assert_near(tuff.load(tmp_path / "m.tuff")(x[:1]), model(x[:1]))
 
 

@@ -140,7 +140,9 @@ class Jitted[**P, R]:
     def _derive(self, function: Callable[..., Any]) -> Jitted[..., Any]:
         """Jits a function of the same arguments in the same way, but donates none."""
         roles = self._roles.without_donation()
-        return Jitted(function, roles, self._device, self._target, self._fuse, self._freeze)
+        return Jitted(
+            function, roles, self._device, self._target, self._fuse, self._freeze
+        )
 
     def _inline(self, trace: Trace, args: Any, kwargs: Any) -> R:
         leaves: list[Any] = []
@@ -200,7 +202,9 @@ class Jitted[**P, R]:
             except Error as error:
                 raise locate(self._title, error) from None
             result = function(*args, **kwargs)
-            program = Program(trace, parameters, result, options, _locate(function), self._freeze)
+            program = Program(
+                trace, parameters, result, options, _locate(function), self._freeze
+            )
         watch.forgive()
 
         old = self._variants.pop(key, ())

@@ -134,7 +134,9 @@ class Program:
             for p in self._parameters
         ]
         opening = []
-        for (name, held), key in zip(self._captures, self.get_weights(names), strict=True):
+        for (name, held), key in zip(
+            self._captures, self.get_weights(names), strict=True
+        ):
             if file:
                 opening.append(f"{name} = {write_reference(file, key, held)}")
             elif standalone is None:

@@ -16,7 +16,9 @@ BARE = {k: v for k, v in os.environ.items() if k.startswith(("VK_", "TUFF_DEVICE
 
 
 def run(*command, **settings):
-    done = subprocess.run(command, capture_output=True, text=True, check=False, **settings)
+    done = subprocess.run(
+        command, capture_output=True, text=True, check=False, **settings
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 

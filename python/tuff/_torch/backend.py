@@ -16,7 +16,15 @@ from tuff._native import Error
 from tuff._torch import fallback, graph, transfer
 from tuff._torch.symbols import Symbols, bind, evaluate, name_axes
 
-_OPTIONS = ("device", "target", "fuse", "matmul_precision", "tuning", "tune", "fallback")
+_OPTIONS = (
+    "device",
+    "target",
+    "fuse",
+    "matmul_precision",
+    "tuning",
+    "tune",
+    "fallback",
+)
 
 
 class _Compiled:

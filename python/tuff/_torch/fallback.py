@@ -35,7 +35,9 @@ def _get_source(node: fx.Node) -> fx.Node:
     return node.all_input_nodes[0] if node.target is operator.getitem else node
 
 
-def split(module: fx.GraphModule, compile: Callable[[fx.GraphModule], _Boxed]) -> _Boxed:
+def split(
+    module: fx.GraphModule, compile: Callable[[fx.GraphModule], _Boxed]
+) -> _Boxed:
     """Returns a function of the list of inputs. Tensors pass through the host."""
     missing = set(graph.find_missing(module.graph))
     if missing:

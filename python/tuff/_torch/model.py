@@ -43,14 +43,20 @@ class Model:
         # A frozen program has its own copy on the device.
         place = REFERENCE if freeze else device
         copies = {key: tensor(x, device=place) for key, x in copies.items()}
-        self._weights = weights = {name: copies[id(x)] for name, x in exported.weights.items()}
+        self._weights = weights = {
+            name: copies[id(x)] for name, x in exported.weights.items()
+        }
 
         def model_function(*tensors: Any) -> list[Any]:
             return exported.trace(weights, tensors)[1]
 
         axes = exported.get_dynamic_axes()
         self._jitted = jit(
-            model_function, dynamic_axes=axes, freeze=freeze, device=choose_device(device), target=target
+            model_function,
+            dynamic_axes=axes,
+            freeze=freeze,
+            device=choose_device(device),
+            target=target,
         )
         self._traced: Traced = self._jitted.trace(*exported.flatten(args, kwargs or {}))
 

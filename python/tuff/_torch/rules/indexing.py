@@ -49,7 +49,9 @@ _MEAN, _MAX = 1, 2
 
 
 @rule("_embedding_bag _embedding_bag_forward_only", context=True)
-def _embed_bags(result: Any, weight: Any, indices: Any, offsets: Any, *rest: Any) -> Any:
+def _embed_bags(
+    result: Any, weight: Any, indices: Any, offsets: Any, *rest: Any
+) -> Any:
     by_count, mode, _, scales, _, padding = rest
     require(not by_count and mode != _MAX, "a plain sum or mean")
     rows, is_kept = ops.embedding(indices, weight), (indices != padding)[:, None]
@@ -58,7 +60,9 @@ def _embed_bags(result: Any, weight: Any, indices: Any, offsets: Any, *rest: Any
 
     def add_up(x: Any, width: Any) -> Any:
         # What follows a last offset falls into a spare bag.
-        return ops.index_add(ops.zeros(count + 1, width, dtype=x.dtype), 0, bags, x)[:-1]
+        return ops.index_add(ops.zeros(count + 1, width, dtype=x.dtype), 0, bags, x)[
+            :-1
+        ]
 
     sums = add_up(rows, width)
     if mode == _MEAN:
