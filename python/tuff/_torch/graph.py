@@ -208,6 +208,7 @@ class _Tracer:
                 args.append(given)
         if rule.has_context:
             result, first = node.meta["val"], next(iter(node.all_input_nodes), node)
+            result = result[0] if isinstance(result, list | tuple) else result
             shape = self._get_shape(result)
             args.insert(0, Context(first.meta["val"], shape, get_dtype(result.dtype)))
         return rule.function(*args, **kwargs)
