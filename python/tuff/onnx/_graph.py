@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -65,6 +65,14 @@ def _read_attribute(attribute: AttributeProto, opsets: Opsets) -> Any:
     return helper.get_attribute_value(attribute)
 
 
+def _list_reads(node: onnx.NodeProto) -> Iterator[str]:
+    yield from node.input
+    for attribute in node.attribute:
+        yield from (value.name for value in attribute.g.output)
+        for inner in attribute.g.node:
+            yield from _list_reads(inner)
+
+
 class Node:
     def __init__(self, proto: onnx.NodeProto, opsets: Opsets) -> None:
         self.proto = proto
@@ -82,6 +90,11 @@ class Node:
     @cached_property
     def attributes(self) -> dict[str, Any]:
         return {a.name: _read_attribute(a, self.opsets) for a in self.proto.attribute}
+
+    @cached_property
+    def reads(self) -> frozenset[str]:
+        """The names of its inputs, and of all that its subgraphs use."""
+        return frozenset(_list_reads(self.proto)) - {""}
 
     @property
     def label(self) -> str:

@@ -9,6 +9,7 @@ import onnx
 
 from tuff._arrays import Array, convert, to_array
 from tuff._dtypes import DType, check_type, get_element
+from tuff._extents import Extent
 from tuff._native import Error
 from tuff._tensor import Tensor
 from tuff.onnx._types import get_holder, to_held, to_numpy_dtype
@@ -23,6 +24,12 @@ class Input(NamedTuple):
     @property
     def axes(self) -> dict[int, str]:
         return {a: e for a, e in enumerate(self.shape or ()) if isinstance(e, str)}
+
+    @property
+    def extents(self) -> tuple[int | Extent, ...] | None:
+        if self.shape is None:
+            return None
+        return tuple(Extent(e) if isinstance(e, str) else e for e in self.shape)
 
     def accept(self, given: Any) -> Tensor | Array:
         holder = get_holder(self.dtype)

@@ -20,8 +20,8 @@ from tuff.onnx._types import to_numpy_dtype
 
 _MAX_PLACES = 8
 _MAX_DEPTH = 64
-# ONNX defines these as functions of ops that have no converter.
-_UNEXPANDABLE = ("Bernoulli", "SequenceMap")
+# ONNX defines this as a function of ops that have no converter.
+_UNEXPANDABLE = ("SequenceMap",)
 
 
 class _Survey:

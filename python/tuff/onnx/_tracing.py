@@ -33,10 +33,10 @@ def trace_graph(
     graph: Graph, inputs: _Inputs, functions: Functions, outer: _Scope | None = None
 ) -> list[Value]:
     scope = _run_nodes(graph, inputs, functions, outer or {})
-    return [_require(scope, name) for name in graph.outputs]
+    return [require(scope, name) for name in graph.outputs]
 
 
-def _require(scope: _Scope, name: str) -> Value:
+def require(scope: _Scope, name: str) -> Value:
     value = scope.get(name)
     if value is None:
         raise Error(f"nothing gives {name!r} before it is used")
@@ -52,25 +52,32 @@ def _run_nodes(
     own |= zip(graph.inputs, inputs, strict=False)
     scope = ChainMap(own, dict(outer))
     for node in graph.nodes:
-        try:
-            operands = [
-                scope[name] if name in scope else _require(scope, name)
-                for name in node.inputs
-            ]
-            while operands and operands[-1] is None:
-                operands.pop()
-            results = _run_node(node, operands, functions, scope)
-            if len(results) < len(node.outputs):
-                raise Error(f"the output {node.outputs[-1]!r} is not supported")
-        except NeedsValues as need:
-            need.place = f"{node.op} at {node.label}"
-            raise
-        except (Error, ArithmeticError, LookupError, ValueError) as error:
-            # The last three come from operands of a rank or a size that ONNX forbids.
-            reason = strip_caller(error) if isinstance(error, Error) else repr(error)
-            raise Error(f"{node.op} at {node.label}: {reason}") from error
-        own |= {n: x for n, x in zip(node.outputs, results, strict=False) if n}
+        own |= apply_node(node, scope, functions)
     return scope
+
+
+def apply_node(
+    node: Node, scope: _Scope, functions: Functions
+) -> dict[str, Value | None]:
+    """Returns the node's outputs by name. An error names the node."""
+    try:
+        operands = [
+            scope[name] if name in scope else require(scope, name)
+            for name in node.inputs
+        ]
+        while operands and operands[-1] is None:
+            operands.pop()
+        results = _run_node(node, operands, functions, scope)
+        if len(results) < len(node.outputs):
+            raise Error(f"the output {node.outputs[-1]!r} is not supported")
+    except NeedsValues as need:
+        need.place = f"{node.op} at {node.label}"
+        raise
+    except (Error, ArithmeticError, LookupError, ValueError) as error:
+        # The last three come from operands of a rank or a size that ONNX forbids.
+        reason = strip_caller(error) if isinstance(error, Error) else repr(error)
+        raise Error(f"{node.op} at {node.label}: {reason}") from error
+    return {name: x for name, x in zip(node.outputs, results, strict=False) if name}
 
 
 def _run_node(
@@ -85,7 +92,7 @@ def _run_node(
     body = expand(node, inputs, functions)
     inner = _run_nodes(body, inputs, functions, {})
     pairs = zip(node.outputs, body.outputs, strict=False)
-    return [_require(inner, given) if wanted else None for wanted, given in pairs]
+    return [require(inner, given) if wanted else None for wanted, given in pairs]
 
 
 def _convert(node: Node, inputs: _Inputs) -> list[Value] | None:
@@ -102,7 +109,8 @@ def _convert(node: Node, inputs: _Inputs) -> list[Value] | None:
 
     for index, result in enumerate(results or ()):
         if isinstance(result, Computed) and result not in inputs:
-            result.sources, result.fold = sources, fold_one(index)
+            result.sources |= sources
+            result.fold = fold_one(index)
     return results
 
 

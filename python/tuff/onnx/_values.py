@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from enum import IntEnum, auto
 from typing import Any
 
 import numpy as np
@@ -20,13 +21,25 @@ from tuff.onnx._types import from_tuff_dtype, get_holder, to_held
 
 # A constant of at most so many elements is compiled in, and a larger one uploaded.
 _MAX_INLINE = 16
+# Stands among a value's sources for the draws of a random op.
+RANDOM = "<random>"
+
+
+class Want(IntEnum):
+    """What the host must learn about a tensor. Each tells more than the one before."""
+
+    NONZEROS = auto()
+    # The elements, for which extents may stand.
+    EXTENTS = auto()
+    ELEMENTS = auto()
 
 
 class NeedsValues(Exception):
-    """Tracing can go on only once the values of these graph inputs are known."""
+    """Tracing can go on only once the host has read these values of the main graph."""
 
-    def __init__(self, names: frozenset[str]) -> None:
+    def __init__(self, names: frozenset[str], want: Want) -> None:
         self.names = names
+        self.want = want
         self.place = ""
 
 
@@ -35,7 +48,7 @@ class Value:
 
     dtype: DType
     shape: tuple[Any, ...]
-    # The graph inputs on whose elements it depends.
+    # The values of the main graph on whose elements it depends.
     sources: frozenset[str] = frozenset()
 
     def tensor(self) -> Tensor:
@@ -50,6 +63,10 @@ class Value:
         if entries.dtype == object:
             raise Error(f"needs the value of {entries.tolist()}, which is symbolic")
         return entries
+
+    def count_nonzeros(self) -> Any:
+        """Returns an int or an extent."""
+        return int(np.count_nonzero(self.array()))
 
 
 class Known(Value):
@@ -91,13 +108,29 @@ class Computed(Value):
         self._tensor = tensor
         # Computes it from constants, should a shape or an attribute depend on it.
         self.fold: Callable[[], Array] | None = None
+        # Its name, if it is of the main graph and so may pass to another stage.
+        self.name = ""
+        # How many elements are not zero, if an earlier stage has counted them.
+        self.nonzeros: Any = None
 
     def tensor(self) -> Tensor:
         return self._tensor
 
     def entries(self) -> Array:
         if self.sources:
-            raise NeedsValues(self.sources)
+            raise NeedsValues(self.sources, Want.EXTENTS)
         if self.fold is None:
             raise Error("needs a value that is known only at launch")
         return self.fold()
+
+    def array(self) -> Array:
+        if self.sources:
+            raise NeedsValues(self.sources, Want.ELEMENTS)
+        return super().array()
+
+    def count_nonzeros(self) -> Any:
+        if self.nonzeros is not None:
+            return self.nonzeros
+        if self.name:
+            raise NeedsValues(frozenset([self.name]), Want.NONZEROS)
+        return super().count_nonzeros()

@@ -8,6 +8,7 @@ from tuff.onnx._converters import (  # noqa: F401
     linear_algebra,
     normalization,
     quantization,
+    random,
     recurrent,
     reduction,
     resample,

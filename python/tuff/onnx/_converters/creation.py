@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
 import tuff
 from tuff import ops
-from tuff._extents import is_dynamic
+from tuff._extents import at_least, is_dynamic
 from tuff._native import Error
 from tuff._tensor import Tensor
 from tuff.onnx._folding import is_small
@@ -54,6 +55,12 @@ def constant_of_shape(shape: Ints, *, value: Value | None = None) -> Value:
     return Computed(ops.expand(Known(fill).tensor(), shape), fill.dtype)
 
 
+def _get_bound(x: Value) -> Any:
+    """Returns an extent or a number, which is an int if it can be."""
+    bound = x.entries().item()
+    return int(bound) if isinstance(bound, float) and bound.is_integer() else bound
+
+
 @converts("Range")
 def arange(start: Value, limit: Value, delta: Value, *, stash_type: int = 1) -> Tensor:
     dtype = get_holder(start.dtype)
@@ -61,10 +68,16 @@ def arange(start: Value, limit: Value, delta: Value, *, stash_type: int = 1) -> 
         first, last = start.entries().item(), limit.entries().item()
         return ops.arange(first, last, delta.array().item(), dtype=dtype)
     expect("stash_type", stash_type, 1)
-    first, last, step = (float(x.array().item()) for x in (start, limit, delta))
-    count = max(math.ceil((last - first) / step), 0)
+    step = float(delta.array().item())
+    first, last = (_get_bound(x) for x in (start, limit))
+    is_whole = step.is_integer() and float not in (type(first), type(last))
+    if is_dynamic([first, last]) and is_whole and step > 0:
+        count = at_least((last - first + int(step) - 1) // int(step), 0)
+    else:
+        count = max(math.ceil((float(last) - float(first)) / step), 0)
     wide = tuff.float64 if dtype == tuff.float64 else tuff.float32
-    return (ops.iota([count], dtype=wide) * step + first).astype(dtype)
+    offset = first if is_dynamic([first]) else float(first)
+    return (ops.iota([count], dtype=wide) * step + offset).astype(dtype)
 
 
 @converts("EyeLike")

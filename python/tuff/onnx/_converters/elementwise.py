@@ -4,19 +4,15 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import Any
 
 import tuff
 from tuff import ops
-from tuff._arrays import Array
 from tuff._dtypes import is_float
-from tuff._native import Error
 from tuff._tensor import Tensor
 from tuff.onnx._graph import Node
 from tuff.onnx._narrow import decode, encode
 from tuff.onnx._registry import choose, converts, expect, get_tensor
 from tuff.onnx._types import (
-    get_holder,
     to_numpy_dtype,
     to_tuff_dtype,
     widen,
@@ -168,6 +164,10 @@ def clip(
 @converts("Cast")
 def cast(x: Value, *, to: int, saturate: int = 1, round_mode: str = "up") -> Value:
     dtype = to_numpy_dtype(to)
+    is_symbolic = isinstance(x, Known) and x.entries().dtype == object
+    if is_symbolic and dtype in (tuff.float32, tuff.float64):
+        # It stays an extent, which a Range of floats can count up to.
+        return Known(x.entries(), dtype)
     return (
         x if x.dtype == dtype else encode(decode(x), dtype, bool(saturate), round_mode)
     )
@@ -230,27 +230,3 @@ def leaky_relu(x: Tensor, *, alpha: float = 0.01) -> Tensor:
 @converts("PRelu")
 def prelu(x: Tensor, slope: Tensor) -> Tensor:
     return ops.where(x < 0, x * slope, x)
-
-
-@converts("Dropout")
-def dropout(
-    x: Value,
-    given: Value | None = None,
-    training: Array | None = None,
-    *,
-    ratio: float = 0.5,
-    seed: int = 0,
-    node: Node,
-) -> list[Any]:
-    if node.opset < 7:
-        raise Error("the form before opset 7 is not supported")
-    if (
-        training is not None
-        and training.item()
-        and (given is None or given.array() != 0)
-    ):
-        raise Error("training_mode = True is not supported")
-    if len(node.outputs) == 1:
-        return [x]
-    kept = tuff.bool if node.opset >= 10 else get_holder(x.dtype)
-    return [x, ops.ones(x.shape, dtype=kept)]

@@ -5,17 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 import tuff
 from tuff import ops
-from tuff._arrays import Array
 from tuff._dtypes import is_float
 from tuff._native import Error
 from tuff._tensor import Tensor
-from tuff.onnx._registry import choose, converts, expect, wrap_axis
+from tuff.onnx._registry import choose, converts, expect, get_tensor, wrap_axis
 from tuff.onnx._types import widen
 from tuff.onnx._values import Computed, Value
+from tuff.ops import _generated
 
 _REDUCTIONS = {
     "none": "assign",
@@ -103,9 +101,23 @@ def tensor_scatter(
     return ops.scatter(cache, axis, ops.expand(places, update.shape), update)
 
 
+def _find_nonzeros(x: Value) -> Tensor:
+    """Returns a row of coordinates for each element that is not zero."""
+    tensor, count = get_tensor(x), x.count_nonzeros()
+    rows, _ = _generated.nonzero(tensor if x.shape else tensor.reshape(1))
+    # Unlike the slice's own extent, `count` is the same wherever `x` is used.
+    return ops.reshape(rows[:count], [count, rows.shape[1]])
+
+
+@converts("NonZero")
+def nonzero(x: Value) -> Tensor:
+    return ops.transpose(_find_nonzeros(x), 0, 1)[: len(x.shape)]
+
+
 @converts("Compress")
-def compress(x: Tensor, condition: Array, *, axis: int | None = None) -> Tensor:
-    return ops.take(x, np.flatnonzero(condition), axis)
+def compress(x: Tensor, condition: Value, *, axis: int | None = None) -> Tensor:
+    expect("the condition's rank", len(condition.shape), 1)
+    return ops.take(x, _find_nonzeros(condition)[:, 0], axis)
 
 
 @converts("ReverseSequence")
