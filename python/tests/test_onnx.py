@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import safetensors.numpy
 
 import tuff
 
@@ -69,7 +70,7 @@ def heads():
 
 
 def test_one_trace_serves_every_size(heads, everywhere, monkeypatch):
-    traces = count_calls(monkeypatch, tuff.onnx._model, "trace_graph")
+    traces = count_calls(monkeypatch, tuff.onnx._running, "trace_stage")
     m = from_onnx(heads)
     assert (m.input_names, m.output_names) == (("x",), ("y",))
     for batch, length in (2, 3), (1, 1), (5, 16):
@@ -86,6 +87,31 @@ def test_the_text_and_the_file_stand_alone(heads, tmp_path):
     ):
         check(module, heads, draw(2, 3, 8))
         check(module, heads, draw(3, 7, 8))
+
+
+def test_the_text_with_its_weights_beside_it(heads, tmp_path):
+    from_onnx(heads).save_mlir(tmp_path / "heads.mlir")
+    weights = safetensors.numpy.load_file(tmp_path / "heads.safetensors")
+    assert weights.keys() == {"w", "table"}
+    np.testing.assert_array_equal(weights["w"], draw(8, 8))
+    check(tuff.compile(tmp_path / "heads.mlir"), heads, draw(2, 3, 8))
+
+
+def test_batch_norm_folds_into_the_weights(monkeypatch):
+    model = parse(
+        """g (float[n, 2, 5, 5] x) => (float[n, 32, 3, 3] y) {
+            c = Conv(x, w)
+            y = BatchNormalization(c, scale, bias, mean, variance)
+        }""",
+        w=draw(32, 2, 3, 3),
+        **dict(zip(["scale", "bias", "mean"], draw(3, 32), strict=True)),
+        variance=np.exp(draw(32)),
+    )
+    modules = count_calls(monkeypatch, tuff._module._DeviceModule, "_make_caller")
+    check(from_onnx(model), model, draw(3, 2, 5, 5))
+    ((module, *_),) = modules
+    # The kernels and one bias are left.
+    assert module.report()[0].weight_size == 4 * (32 * 2 * 3 * 3 + 32)
 
 
 def test_external_data(heads, tmp_path):
@@ -111,7 +137,7 @@ def test_a_graph_that_needs_its_extents_is_traced_for_each_shape(monkeypatch):
         }"""
     )
     m = from_onnx(model, device="reference")
-    traces = count_calls(monkeypatch, tuff.onnx._model, "trace_graph")
+    traces = count_calls(monkeypatch, tuff.onnx._running, "trace_stage")
     for n in 4, 6, 4:
         check(m, model, draw(1, 1, n))
     assert len(traces) <= 4
@@ -168,8 +194,8 @@ def test_a_branch_on_the_data_stays_in_the_program():
 def test_one_error_lists_all_that_is_missing():
     model = parse(
         """g (float[4] x) => (float[4] y) {
-            [first] a = NonZero(x)
-            [second] b = NonZero(x)
+            [first] a = Unique(x)
+            [second] b = Unique(x)
             [own] c = com.example.Magic(x)
             y = Relu<slope = 2>(x)
         }"""
@@ -177,7 +203,7 @@ def test_one_error_lists_all_that_is_missing():
     with pytest.raises(tuff.Error) as caught:
         from_onnx(model)
     assert str(caught.value).splitlines()[1:] == [
-        "  NonZero, at node 'first', node 'second'",
+        "  Unique, at node 'first', node 'second'",
         "  com.example.Magic, at node 'own'",
         "  the attribute slope of Relu, at the node that gives 'y'",
     ]

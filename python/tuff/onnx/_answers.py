@@ -54,11 +54,16 @@ def read(question: Question, x: Tensor | Array, dtype: DType | None = None) -> A
     return Answer(array.dtype, array.shape, array.tobytes())
 
 
+def is_sizes(answer: Answer, want: Want) -> bool:
+    """Returns whether symbols may stand for the elements."""
+    return want != Want.ELEMENTS and answer.dtype in (np.int32, np.int64)
+
+
 def leave_open(
     answer: Answer, want: Want, names: Iterator[str]
 ) -> tuple[Answer, dict[str, int]]:
     """Swaps sizes for symbols. Returns that answer, and each symbol's value."""
-    if want == Want.ELEMENTS or answer.dtype not in (np.int32, np.int64):
+    if not is_sizes(answer, want):
         return answer, {}
     array, symbols, sizes = answer.to_array().copy(), [], {}
     for position, size in enumerate(array.reshape(-1).tolist()):

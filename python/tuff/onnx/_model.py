@@ -8,9 +8,9 @@ import onnx
 from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 
 import tuff
-from tuff._device import DeviceLike, TargetLike, choose_device
+from tuff._device import REFERENCE, DeviceLike, TargetLike, choose_device
 from tuff._dtypes import DType
-from tuff._errors import locate, make_error
+from tuff._errors import locate, make_error, strip_caller
 from tuff._native import Error
 from tuff._tensor import Tensor
 from tuff.onnx._functions import read_functions
@@ -18,8 +18,8 @@ from tuff.onnx._graph import Graph, read_opsets
 from tuff.onnx._inputs import bind, read_inputs
 from tuff.onnx._running import Runner
 from tuff.onnx._support import check_support
-from tuff.onnx._tracing import strip_caller, trace_graph
-from tuff.onnx._values import RANDOM, Computed, NeedsValues, Value
+from tuff.onnx._tracing import trace_graph
+from tuff.onnx._values import RANDOM, Computed, NeedsValues, Value, freezing
 
 _TITLE = "from_onnx"
 
@@ -38,14 +38,15 @@ class Model:
         inputs = read_inputs(v for v in proto.graph.input if v.name in graph.inputs)
         self.input_names = tuple(graph.inputs)
         self.output_names = tuple(graph.outputs)
-        self._inputs = inputs
+        self._inputs, self._constants = inputs, graph.constants
 
         def onnx_model(*tensors: Tensor) -> list[Tensor]:
             values: list[Value] = []
             for entry, tensor in zip(inputs, tensors, strict=True):
                 values.append(Computed(tensor, entry.dtype))
                 values[-1].sources = frozenset([entry.name])
-            return [x.tensor() for x in trace_graph(graph, values, functions)]
+            with freezing():
+                return [x.tensor() for x in trace_graph(graph, values, functions)]
 
         axes = {index: entry.axes for index, entry in enumerate(inputs)}
         self._device = choose_device(device)
@@ -64,6 +65,16 @@ class Model:
         """The standalone program, with constant weights and dynamic axes."""
         return self._trace().mlir
 
+    def save_mlir(self, path: str | os.PathLike[str]) -> None:
+        """Writes the text, and beside it the weights as a .safetensors file."""
+        traced = self._trace()
+        weights = {
+            name: value.weights[REFERENCE]
+            for name, value in self._constants.items()
+            if REFERENCE in value.weights
+        }
+        traced.save_mlir(path, weights)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Compiles the standalone program, and writes it as a .tuff file."""
         self._trace().save(path)
@@ -73,7 +84,7 @@ class Model:
             examples: list[Any] = [entry.make_example() for entry in self._inputs]
             return self._whole.trace(*examples)
         except NeedsValues as need:
-            reason = f"{need.place} needs the value of {_list_sources(need.names)}"
+            reason = f"the graph runs in stages, since {need.place} {_explain(need)}"
         except Error as error:
             reason = strip_caller(error)
         raise make_error(_TITLE, f"no one program serves every call: {reason}")
@@ -87,11 +98,12 @@ class Model:
             raise locate(_TITLE, error) from error.__cause__
 
 
-def _list_sources(names: frozenset[str]) -> str:
-    inputs = sorted(names - {RANDOM})
+def _explain(need: NeedsValues) -> str:
+    inputs = sorted(need.names - {RANDOM})
     if not inputs:
-        return "a random op"
-    return f"the input{'s' * (len(inputs) > 1)} {', '.join(map(repr, inputs))}"
+        return "needs the value of a random op"
+    listed = ", ".join(map(repr, inputs))
+    return f"needs the value of the input{'s' * (len(inputs) > 1)} {listed}"
 
 
 def _load(model: object) -> onnx.ModelProto:

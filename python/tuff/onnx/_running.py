@@ -2,6 +2,9 @@
 
 Symbols are the graph's symbolic axes and the sizes that the host has read. They
 keep their names in every stage, so shapes that were equal remain known to be.
+
+A program that serves every call has its weights compiled in. Those for one shape or
+value may be many, so they share one copy on the device.
 """
 
 import itertools
@@ -22,12 +25,12 @@ from tuff._inference import simplify_extent
 from tuff._jit import Jitted
 from tuff._native import Error
 from tuff._tensor import Tensor
-from tuff.onnx._answers import Answer, leave_open, read
+from tuff.onnx._answers import Answer, is_sizes, leave_open, read
 from tuff.onnx._functions import Functions
 from tuff.onnx._graph import Graph
 from tuff.onnx._inputs import Input
 from tuff.onnx._stages import Cut, Held, Outcome, make_edge, trace_stage
-from tuff.onnx._values import Known, Value, Want
+from tuff.onnx._values import Known, Value, Want, freezing
 
 type _Sizes = Mapping[str, int]
 type _Tensors = Mapping[str, Tensor | Array]
@@ -41,6 +44,7 @@ class _Form(NamedTuple):
     answers: tuple[Answer, ...]
     # The symbols whose values are compiled in, which is all or none.
     fixed: tuple[tuple[str, int], ...] = ()
+    is_frozen: bool = False
 
 
 def _substitute(extent: Any, sizes: _Sizes) -> Any:
@@ -90,6 +94,26 @@ def _name_axes(cut: Cut, sizes: _Sizes) -> list[dict[int, str]]:
     return found
 
 
+def _list_forms(
+    cut: Cut, answers: Sequence[Answer], sizes: _Sizes, is_general: bool
+) -> list[tuple[_Form, _Sizes]]:
+    """Returns the forms from the most general on, each with its symbols' values."""
+    names, opened, added = _make_names("size", sizes), [], dict[str, int]()
+    for question, answer in zip(cut.questions, answers, strict=True):
+        is_general &= is_sizes(answer, question.want)
+        answer, values = leave_open(answer, question.want, names)
+        opened.append(answer)
+        added |= values
+    forms: list[tuple[_Form, _Sizes]] = [
+        (_Form(tuple(opened), is_frozen=is_general), {**sizes, **added})
+    ]
+    if added:
+        forms.append((_Form(tuple(answers)), sizes))
+    if sizes:
+        forms.append((_Form(tuple(answers), tuple(sizes.items())), {}))
+    return forms
+
+
 class Runner:
     """Threads may share it."""
 
@@ -102,25 +126,31 @@ class Runner:
         target: TargetLike,
     ) -> None:
         def onnx_model(cut: Cut, form: _Form, *tensors: Tensor) -> Outcome:
-            scope = _restore(cut, form, tensors)
-            return trace_stage(cut.nodes, scope, graph.outputs, functions)
+            with freezing(form.is_frozen):
+                scope = _restore(cut, form, tensors)
+                return trace_stage(cut.nodes, scope, graph.outputs, functions)
 
         held = {entry.name: Held(entry.dtype, entry.extents) for entry in inputs}
         self._start = Cut(graph.nodes, graph.constants, held)
         self._inputs = inputs
         self._function = onnx_model
         self._device, self._target = device, target
-        self._jitted: dict[tuple[int, _Axes], Jitted[..., Outcome]] = {}
-        # How many of a cut's forms cannot be traced.
-        self._skipped = weakref.WeakKeyDictionary[Cut, int]()
+        self._jitted: dict[tuple[int, bool, _Axes], Jitted[..., Outcome]] = {}
+        self._untraceable = weakref.WeakKeyDictionary[Cut, set[_Form]]()
 
     def run(self, given: Sequence[Tensor | Array]) -> list[tuple[Tensor, DType]]:
         pairs = list(zip(self._inputs, given, strict=True))
         tensors = {entry.name: x for entry, x in pairs}
-        sizes = {s: x.shape[a] for entry, x in pairs for a, s in entry.axes.items()}
+        sizes: _Sizes = {
+            s: x.shape[a] for entry, x in pairs for a, s in entry.axes.items()
+        }
         cut, answers = self._start, list[Answer]()
+        is_general = all(entry.shape is not None for entry in self._inputs)
         for stage in itertools.count():
-            outcome, sizes = self._run_stage(stage, cut, answers, tensors, sizes)
+            forms = _list_forms(cut, answers, sizes, is_general)
+            outcome, index = self._run_stage(stage, cut, forms, tensors)
+            form, sizes = forms[index]
+            is_general = form.is_frozen
             if outcome.cut is None:
                 break
             cut = outcome.cut
@@ -141,45 +171,33 @@ class Runner:
         self,
         stage: int,
         cut: Cut,
-        answers: Sequence[Answer],
+        forms: Sequence[tuple[_Form, _Sizes]],
         tensors: _Tensors,
-        sizes: _Sizes,
-    ) -> tuple[Outcome, dict[str, int]]:
-        """Also returns the values of the symbols that the stage has left open."""
-        names, opened, added = _make_names("size", sizes), [], dict[str, int]()
-        for question, answer in zip(cut.questions, answers, strict=True):
-            answer, values = leave_open(answer, question.want, names)
-            opened.append(answer)
-            added |= values
-        forms = [
-            (_Form(tuple(opened)), {**sizes, **added}),
-            (_Form(tuple(answers)), {**sizes}),
-            (_Form(tuple(answers), tuple(sizes.items())), {}),
-        ]
-        failed: dict[_Form, tuple[int, Jitted[..., Outcome], list[Any]]] = {}
-        for index in range(self._skipped.get(cut, 0), len(forms)):
-            form, symbols = forms[index]
-            if form in failed:
+    ) -> tuple[Outcome, int]:
+        """Also returns the position of the first form that worked."""
+        failed = []
+        for index, (form, symbols) in enumerate(forms):
+            is_last = index == len(forms) - 1
+            if form in self._untraceable.get(cut, ()) and not is_last:
                 continue
-            function, arguments = self._prepare(stage, cut, tensors, symbols)
+            function, arguments = self._prepare(stage, cut, form, tensors, symbols)
             try:
                 outcome = function(cut, form, *arguments)
                 break
             except Error:
                 # Such as a symbolic axis of 1 that broadcasts, which fails at launch.
-                if form == forms[-1][0]:
+                if is_last:
                     raise
-                failed[form] = index, function, arguments
-        for form, (index, function, arguments) in failed.items():
+                failed.append((function, form, arguments))
+        for function, form, arguments in failed:
             try:
                 function.trace(cut, form, *arguments)
-                break
             except Error:
-                self._skipped[cut] = index + 1
-        return outcome, symbols
+                self._untraceable.setdefault(cut, set()).add(form)
+        return outcome, index
 
     def _prepare(
-        self, stage: int, cut: Cut, tensors: _Tensors, symbols: _Sizes
+        self, stage: int, cut: Cut, form: _Form, tensors: _Tensors, symbols: _Sizes
     ) -> tuple[Jitted[..., Outcome], list[Any]]:
         """Returns a function that leaves these symbols open, and its tensors."""
         arguments = [tensors[name] for name in cut.held]
@@ -190,12 +208,13 @@ class Runner:
                 # A program learns an extent from a shape, and this one takes no memory.
                 arguments.append(np.empty((size, 0), np.float32))
                 axes.append({0: symbol})
-        key = stage, tuple(tuple(entry.items()) for entry in axes)
+        key = stage, form.is_frozen, tuple(tuple(entry.items()) for entry in axes)
         if key not in self._jitted:
             self._jitted[key] = tuff.jit(
                 self._function,
                 static_argnums=(0, 1),
                 dynamic_axes=dict(enumerate(axes, 2)),
+                freeze=form.is_frozen,
                 device=self._device,
                 target=self._target,
             )

@@ -2,13 +2,13 @@
 
 import contextvars
 import functools
-import re
 from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
 
 import tuff
 from tuff._arrays import Array
 from tuff._device import REFERENCE
+from tuff._errors import strip_caller
 from tuff._native import Error
 from tuff.onnx import _converters  # noqa: F401
 from tuff.onnx._control import CONTROL
@@ -21,12 +21,6 @@ from tuff.onnx._values import Computed, Known, NeedsValues, Value
 
 type _Scope = Mapping[str, Value | None]
 type _Inputs = Sequence[Value | None]
-
-_CALLER = re.compile(r"^[^\n]*?:\d+: (jit: )?")
-
-
-def strip_caller(error: Error) -> str:
-    return _CALLER.sub("", str(error), count=1)
 
 
 def trace_graph(

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from enum import IntEnum, auto
 from typing import Any
 
@@ -19,10 +21,22 @@ from tuff._tensor import Tensor
 from tuff._trace import active
 from tuff.onnx._types import from_tuff_dtype, get_holder, to_held
 
-# A constant of at most so many elements is compiled in, and a larger one uploaded.
+# A constant of at most so many elements stands in the text, and a larger one is a weight.
 _MAX_INLINE = 16
 # Stands among a value's sources for the draws of a random op.
 RANDOM = "<random>"
+
+_is_frozen = ContextVar("is_frozen", default=False)
+
+
+@contextmanager
+def freezing(is_frozen: bool = True) -> Iterator[None]:
+    """Keeps weights on the host, since a frozen program has its own on the device."""
+    token = _is_frozen.set(is_frozen)
+    try:
+        yield
+    finally:
+        _is_frozen.reset(token)
 
 
 class Want(IntEnum):
@@ -79,7 +93,8 @@ class Known(Value):
             held = held.astype(self.dtype, copy=False)
         self.shape = held.shape
         self._entries = held
-        self._uploaded: Tensor | None = None
+        # The tensors that programs close over, by device.
+        self.weights: dict[str, Tensor] = {}
 
     def entries(self) -> Array:
         return self._entries
@@ -93,9 +108,10 @@ class Known(Value):
             return ops.stack(parts).reshape(self.shape).astype(self.dtype)
         if self._entries.size <= _MAX_INLINE:
             return ops.constant(to_held(self._entries))
-        if self._uploaded is None:
-            self._uploaded = tuff.tensor(to_held(self._entries), device=trace.device)
-        return trace.lift(self._uploaded)
+        device = REFERENCE if _is_frozen.get() else trace.device
+        if device not in self.weights:
+            self.weights[device] = tuff.tensor(to_held(self._entries), device=device)
+        return trace.lift(self.weights[device])
 
 
 class Computed(Value):
