@@ -13,6 +13,7 @@ from tuff._native import Error
 from tuff._tensor import Tensor
 from tuff.onnx._functions import Functions
 from tuff.onnx._graph import Node
+from tuff.onnx._registry import get_tensor
 from tuff.onnx._tracing import apply_node, require
 from tuff.onnx._values import RANDOM, Computed, Known, NeedsValues, Value, Want
 
@@ -134,7 +135,7 @@ def trace_stage(
             if name not in given:
                 tensors[name] = value.tensor()
     counts = {
-        name: ops.count_nonzero(require(scope, name).tensor())
+        name: ops.sum(get_tensor(require(scope, name)) != 0)
         for name, question in questions.items()
         if question.want == Want.NONZEROS
     }

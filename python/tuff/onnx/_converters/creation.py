@@ -12,7 +12,7 @@ from tuff import ops
 from tuff._extents import at_least, is_dynamic
 from tuff._native import Error
 from tuff._tensor import Tensor
-from tuff.onnx._folding import is_small
+from tuff.onnx._folding import is_small, maximum, minimum
 from tuff.onnx._graph import Node
 from tuff.onnx._narrow import encode
 from tuff.onnx._registry import Ints, converts, expect, wrap_axis
@@ -66,7 +66,10 @@ def arange(start: Value, limit: Value, delta: Value, *, stash_type: int = 1) -> 
     dtype = get_holder(start.dtype)
     if is_integer(start.dtype):
         first, last = start.entries().item(), limit.entries().item()
-        return ops.arange(first, last, delta.array().item(), dtype=dtype)
+        step = delta.array().item()
+        # A step that leads away from the limit gives nothing, where Tuff refuses it.
+        last = (maximum if step > 0 else minimum)(last, first)
+        return ops.arange(first, last, step, dtype=dtype)
     expect("stash_type", stash_type, 1)
     step = float(delta.array().item())
     first, last = (_get_bound(x) for x in (start, limit))
