@@ -21,7 +21,7 @@ build = Path(lit_config.params.get("build", default_build)).resolve()
 config.name = "Tuff"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".mlir", ".test"]
-config.excludes = ["Embedding", "Inputs", "Runtime", "Unit"]
+config.excludes = ["Embedding", "Fuzz", "Inputs", "Runtime", "Unit"]
 config.test_source_root = str(source)
 config.test_exec_root = str(build / "test" / "lit")
 

@@ -29,11 +29,18 @@ endif()
 add_executable(tuff-tune tuff-tune/Main.cpp)
 target_link_libraries(tuff-tune PRIVATE TuffToolCommon)
 
+find_path(TUFF_MINIZIP_INCLUDE_DIR minizip/unzip.h REQUIRED)
+find_library(TUFF_MINIZIP NAMES libminizip.a minizip REQUIRED)
+add_library(tuff_minizip INTERFACE)
+target_include_directories(tuff_minizip SYSTEM INTERFACE ${TUFF_MINIZIP_INCLUDE_DIR})
+target_link_libraries(tuff_minizip INTERFACE ${TUFF_MINIZIP} z)
+
 add_executable(tuff-run
   tuff-run/DeviceFunction.cpp tuff-run/Inputs.cpp tuff-run/Main.cpp
   tuff-run/Npy.cpp tuff-run/Reference.cpp tuff-run/Summary.cpp
-  tuff-run/Tensor.cpp tuff-run/Timing.cpp)
-target_link_libraries(tuff-run PRIVATE TuffToolCommon)
+  tuff-run/Tensor.cpp tuff-run/TensorFile.cpp tuff-run/Timing.cpp
+  tuff-run/Trace.cpp tuff-run/Zip.cpp)
+target_link_libraries(tuff-run PRIVATE TuffToolCommon tuff_minizip)
 
 # Installed, they find our libraries and the other dependencies in the same way.
 set(commands tuff-compile tuff-opt tuff-run tuff-tune)

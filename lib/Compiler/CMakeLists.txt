@@ -1,5 +1,5 @@
 # What the commands share. It needs only LLVM's Support library.
-tuff_add_part(TuffTool OutputFile.cpp Tool.cpp)
+tuff_add_part(TuffTool Tool.cpp USES TuffFiles)
 set_source_files_properties(Tool.cpp PROPERTIES
   COMPILE_DEFINITIONS TUFF_VERSION="${PROJECT_VERSION}")
 

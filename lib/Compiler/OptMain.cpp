@@ -10,7 +10,7 @@
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
-#include "tuff/Compiler/OutputFile.h"
+#include "tuff/Files/OutputFile.h"
 #include "tuff/Compiler/Pipelines.h"
 #include "tuff/Compiler/Source.h"
 #include "tuff/Compiler/Tool.h"
@@ -30,7 +30,7 @@ void hideOpsInDiagnostics() {
 }
 
 std::unique_ptr<MemoryBuffer> readProgram(StringRef path) {
-  std::unique_ptr<MemoryBuffer> file = readInputFile(path);
+  std::unique_ptr<MemoryBuffer> file = readProgramFile(path);
   if (mlir::isBytecode(*file))
     return file;
   Expected<std::unique_ptr<MemoryBuffer>> source = prepareSource(*file);

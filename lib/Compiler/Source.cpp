@@ -1,12 +1,14 @@
 //===- Source.cpp - Source text as people save it -------------------------===//
 //
-// Decodes a file, unifies its line ends, and bounds its nesting.
+// Decodes a file, and bounds its nesting and its length.
 //
 //===----------------------------------------------------------------------===//
 
 #include "tuff/Compiler/Source.h"
 
-#include "llvm/Support/ConvertUTF.h"
+#include "tuff/Files/Text.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 
 #include <optional>
 
@@ -16,35 +18,24 @@ namespace tuff {
 namespace {
 
 constexpr int kMaxNesting = 200;
+constexpr int kMaxOps = 1 << 20;
 
-std::optional<std::string> decode(StringRef bytes) {
-  ArrayRef<char> units(bytes.data(), bytes.size());
-  std::string text;
-  if (!hasUTF16ByteOrderMark(units)) {
-    bytes.consume_front("\xEF\xBB\xBF");
-    text = bytes;
-  } else if (!convertUTF16ToUTF8String(units, text)) {
-    return std::nullopt;
-  }
-  if (StringRef(text).contains('\0'))
-    return std::nullopt;
-  return text;
+/// Whether `text`, which follows a '%', is a name that is given a value.
+bool isDefinition(StringRef text) {
+  return text.drop_while([](char c) { return isAlnum(c) || StringRef("_$.-:").contains(c); })
+      .ltrim()
+      .starts_with("=");
 }
 
-void unifyLineEnds(std::string &text) {
-  size_t kept = 0;
-  char previous = 0;
-  for (char c : text) {
-    if (c != '\n' || previous != '\r')
-      text[kept++] = c == '\r' ? '\n' : c;
-    previous = c;
-  }
-  text.resize(kept);
-}
+struct Excess {
+  size_t position;
+  std::string message;
+};
 
-/// Returns the position of the first bracket past kMaxNesting, if any.
-std::optional<size_t> findDeepBracket(StringRef text) {
-  int depth = 0;
+/// Finds where `text` first passes a limit, before the parser spends memory or
+/// stack on it.
+std::optional<Excess> findExcess(StringRef text) {
+  int depth = 0, ops = 0;
   for (size_t i = 0; i < text.size(); ++i) {
     StringRef rest = text.drop_front(i);
     if (rest.starts_with("//")) {
@@ -56,7 +47,10 @@ std::optional<size_t> findDeepBracket(StringRef text) {
         i += text[i] == '\\';
     } else if (StringRef("([{<").contains(text[i])) {
       if (++depth > kMaxNesting)
-        return i;
+        return Excess{i, formatv("brackets nest more than {0} deep", kMaxNesting)};
+    } else if (text[i] == '%') {
+      if (isDefinition(rest.drop_front()) && ++ops > kMaxOps)
+        return Excess{i, formatv("a program may have at most {0} ops", kMaxOps)};
     } else if (StringRef(")]}>").contains(text[i])) {
       depth = std::max(depth - 1, 0);
     }
@@ -68,19 +62,20 @@ std::optional<size_t> findDeepBracket(StringRef text) {
 
 Expected<std::unique_ptr<MemoryBuffer>> prepareSource(MemoryBufferRef file) {
   StringRef name = file.getBufferIdentifier();
-  std::optional<std::string> text = decode(file.getBuffer());
+  if (file.getBufferSize() > kSourceLimits.file)
+    return createStringError(name + ": error: a source may have at most " +
+                             Twine(kSourceLimits.file >> 20) + " MiB");
+  std::optional<std::string> text = decodeText(file.getBuffer());
   if (!text)
     return createStringError(
         name + ": error: expected MLIR text, but got binary data");
-  unifyLineEnds(*text);
 
-  if (std::optional<size_t> position = findDeepBracket(*text)) {
-    StringRef before = StringRef(*text).take_front(*position);
+  if (std::optional<Excess> excess = findExcess(*text)) {
+    StringRef before = StringRef(*text).take_front(excess->position);
     size_t line = before.count('\n') + 1;
     size_t column = before.size() - (before.rfind('\n') + 1) + 1;
     return createStringError(name + ":" + Twine(line) + ":" + Twine(column) +
-                             ": error: brackets nest more than " +
-                             Twine(kMaxNesting) + " deep");
+                             ": error: " + excess->message);
   }
   return MemoryBuffer::getMemBufferCopy(*text, name);
 }

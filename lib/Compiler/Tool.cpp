@@ -7,6 +7,7 @@
 
 #include "tuff/Compiler/Tool.h"
 
+#include "tuff/Compiler/Source.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Path.h"
@@ -120,17 +121,18 @@ int runTool(int argc, char **argv, StringRef overview,
   return status;
 }
 
-std::unique_ptr<MemoryBuffer> readInputFile(StringRef path) {
-  // A volatile file is copied. A mapped one would raise SIGBUS if it shrank.
-  ErrorOr<std::unique_ptr<MemoryBuffer>> buffer =
-      path == "-" ? MemoryBuffer::getSTDIN()
-                  : MemoryBuffer::getFile(path, /*IsText=*/false,
-                                          /*RequiresNullTerminator=*/true,
-                                          /*IsVolatile=*/true);
+std::unique_ptr<MemoryBuffer> readInputFile(StringRef path, SizeLimits limits) {
+  Expected<std::unique_ptr<MemoryBuffer>> buffer =
+      path == "-" ? readStandardInput(limits) : readFile(path, limits);
   if (!buffer)
     throw ToolError("cannot read '" + path +
-                    "': " + buffer.getError().message());
+                    "': " + toString(buffer.takeError()));
   return std::move(*buffer);
+}
+
+std::unique_ptr<MemoryBuffer> readProgramFile(StringRef path) {
+  return readInputFile(path,
+                       path.ends_with(".mlir") ? kSourceLimits : SizeLimits());
 }
 
 } // namespace tuff

@@ -1,1 +1,1 @@
-tuff_add_part(TuffFiles Json.cpp Safetensors.cpp)
+tuff_add_part(TuffFiles Json.cpp OutputFile.cpp Read.cpp Safetensors.cpp Text.cpp)

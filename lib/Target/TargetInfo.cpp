@@ -130,9 +130,9 @@ Expected<TargetInfo> TargetInfo::fromOption(StringRef option) {
     return TargetInfo();
   if (option.starts_with("{"))
     return fromJson(option);
-  ErrorOr<std::unique_ptr<MemoryBuffer>> file = MemoryBuffer::getFile(option);
+  Expected<std::unique_ptr<MemoryBuffer>> file = readFile(option, kJsonLimits);
   if (!file)
-    return createFileError(option, file.getError());
+    return createFileError(option, file.takeError());
   Expected<TargetInfo> target = fromJson((*file)->getBuffer());
   if (!target)
     return createFileError(option, target.takeError());

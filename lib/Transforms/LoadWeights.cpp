@@ -7,6 +7,7 @@
 #include "tuff/Dialect/Dialect.h"
 #include "tuff/Dialect/Ops/Shape.h"
 #include "tuff/Dialect/Ops/Weights.h"
+#include "tuff/Files/Read.h"
 #include "tuff/Files/Safetensors.h"
 #include "tuff/Passes.h"
 
@@ -36,16 +37,14 @@ static LogicalResult load(const SmallString<128> &path,
   auto refuse = [&](WeightOp weight) {
     return weight.emitOpError() << "cannot be loaded: '" << path << "' ";
   };
-  // A pipe or a device might never end.
+  // A pipe might never be written to.
   llvm::sys::fs::file_status status;
   if (!llvm::sys::fs::status(path, status) && llvm::sys::fs::is_other(status))
     return refuse(weights.front()) << "is not a file";
-  auto file = llvm::MemoryBuffer::getFile(path, /*IsText=*/false,
-                                          /*RequiresNullTerminator=*/true,
-                                          /*IsVolatile=*/true);
+  auto file = readFile(path);
   if (!file)
     return refuse(weights.front())
-           << "cannot be read: " << file.getError().message();
+           << "cannot be read: " << toString(file.takeError());
   llvm::Expected<StoredTensors> tensors =
       parseSafetensors((*file)->getBuffer());
   if (!tensors)

@@ -30,29 +30,12 @@ add_test(NAME Memory.KeepsTheHeapLevel
 set_tests_properties(Memory.KeepsTheHeapLevel PROPERTIES ENVIRONMENT
   "TUFF_TEST_HEAP=1;GLIBC_TUNABLES=glibc.malloc.tcache_count=0;VK_INSTANCE_LAYERS=")
 
-if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+if(NOT has_sanitizers)
   return()
 endif()
-
-# Adds a program that has its own copy of the runtime, built with `sanitizers`.
-function(add_sanitized target source sanitizers)
-  tuff_add_runtime_objects(${target}-runtime)
-  set_target_properties(${target}-runtime PROPERTIES UNITY_BUILD ON)
-  set(flags -fsanitize=${sanitizers} -fno-sanitize-recover=all)
-  target_compile_options(${target}-runtime PUBLIC ${flags} -gline-tables-only)
-  add_executable(${target} ${source})
-  target_link_options(${target} PRIVATE ${flags})
-  target_link_libraries(${target} PRIVATE ${target}-runtime tuff_format)
-  get_target_property(rpath tuff_runtime BUILD_RPATH)
-  set_target_properties(${target} PROPERTIES BUILD_RPATH "${rpath}")
-endfunction()
 
 add_sanitized(tuff-thread-tests ThreadTest.cpp thread)
 target_link_libraries(tuff-thread-tests PRIVATE tuff_test_programs)
 add_test(NAME Threads.AreCleanUnderThreadSanitizer COMMAND tuff-thread-tests)
 set_tests_properties(Threads.AreCleanUnderThreadSanitizer PROPERTIES
   ENVIRONMENT TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/races.supp)
-
-add_sanitized(tuff-fuzz-module FuzzModule.cpp fuzzer,address,undefined)
-add_test(NAME Format.SurvivesFuzzing
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/fuzz.sh ${PROJECT_BINARY_DIR} -seed=1 -runs=20000)

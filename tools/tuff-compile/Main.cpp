@@ -9,7 +9,7 @@
 #include "Common/Program.h"
 #include "Common/Report.h"
 #include "Embed.h"
-#include "tuff/Compiler/OutputFile.h"
+#include "tuff/Files/OutputFile.h"
 #include "tuff/Compiler/Tool.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -61,7 +61,7 @@ static void compile() {
   bool embeds = embedName.getNumOccurrences() > 0;
   if (embeds && (!writes || !isIdentifier(embedName)))
     throw UsageError("--embed needs a C identifier, and -o FILE.c");
-  std::unique_ptr<MemoryBuffer> file = readInputFile(inputPath);
+  std::unique_ptr<MemoryBuffer> file = readProgramFile(inputPath);
   if (reportFlag && isModule(*file)) {
     if (writes || hasCompilerFlags())
       throw UsageError("'" + inputPath +

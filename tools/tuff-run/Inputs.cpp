@@ -7,13 +7,15 @@
 
 #include "tuff-run/Inputs.h"
 
-#include "tuff-run/Npy.h"
 #include "tuff/Compiler/Tool.h"
+#include "tuff/runtime.hpp"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <bit>
+#include <map>
 #include <random>
 
 using namespace llvm;
@@ -80,14 +82,26 @@ Tensor makeRandom(const TensorType &type, uint64_t seed, uint32_t position,
   return tensor;
 }
 
-Tensor readTensor(const TensorType &type, StringRef path, uint32_t position) {
-  std::unique_ptr<MemoryBuffer> file = readInputFile(path);
+/// Puts `subject` before the message of a fault in `work`.
+template <typename Work>
+auto blame(const std::string &subject, const Work &work) {
   try {
-    return parseNpy(file->getBuffer(), type);
+    return work();
   } catch (const ToolError &error) {
-    throw ToolError(formatv("input {0}: '{1}' {2}", position,
-                            file->getBufferIdentifier(), error.what()));
+    throw ToolError(subject + " " + error.what());
   }
+}
+
+/// Both a path and a key may hold colons, so the path is the whole text if that
+/// names a file, and else the shortest part that does.
+InputFlag splitKey(StringRef text) {
+  if (!sys::fs::exists(text))
+    for (size_t end = text.find(':'); end != StringRef::npos;
+         end = text.find(':', end + 1))
+      if (StringRef path = text.take_front(end);
+          path == "-" || (sys::fs::exists(path) && !sys::fs::is_directory(path)))
+        return {.path = path.str(), .key = text.drop_front(end + 1).str()};
+  return {.path = text.str()};
 }
 
 } // namespace
@@ -95,12 +109,12 @@ Tensor readTensor(const TensorType &type, StringRef path, uint32_t position) {
 InputFlag InputFlag::parse(StringRef text) {
   auto refuse = [&] {
     return UsageError(
-        formatv("--input takes a file as @FILE.npy, or 'random' "
+        formatv("--input takes a file as @FILE or @FILE:KEY, or 'random' "
                 "with an optional shape as in random:8x3, but got '{0}'",
                 text));
   };
   if (text.size() > 1 && text.starts_with("@"))
-    return {.path = text.drop_front().str()};
+    return splitKey(text.drop_front());
   if (text == "random")
     return {};
   StringRef extents = text;
@@ -113,43 +127,70 @@ InputFlag InputFlag::parse(StringRef text) {
   return {.shape = shape};
 }
 
-std::vector<TensorType> applyShapes(ArrayRef<TensorType> types,
-                                    ArrayRef<InputFlag> flags) {
-  std::vector<TensorType> shaped = types;
-  for (auto [i, flag] : enumerate(flags)) {
-    if (!flag.shape)
+std::vector<Input> openInputs(ArrayRef<InputFlag> flags,
+                              ArrayRef<TensorType> types) {
+  SizeLimits limits;
+  for (const TensorType &type : types)
+    if (!isDynamic(type))
+      limits.pipe = SaturatingAdd(limits.pipe, runtime::tensorSize(type));
+
+  std::map<std::string, std::shared_ptr<MemoryBuffer>> files;
+  std::vector<Input> inputs;
+  for (const InputFlag &flag : flags) {
+    if (!flag.path) {
+      inputs.push_back({.shape = flag.shape});
       continue;
-    if (!equal(*flag.shape, getExtents(types[i]),
-               [](int64_t given, int64_t declared) {
-                 return declared == given || declared == TUFF_DYNAMIC_EXTENT;
-               }))
+    }
+    std::shared_ptr<MemoryBuffer> &file = files[*flag.path];
+    if (!file)
+      file = readInputFile(*flag.path, limits);
+    auto nameNext = [&]() -> std::string {
+      return formatv("input {0}: '{1}'", inputs.size(),
+                     file->getBufferIdentifier());
+    };
+    auto find = [&] { return findTensors(file->getBuffer(), flag.key); };
+    for (const TensorReader &read : blame(nameNext(), find))
+      inputs.push_back({[file, read, name = nameNext()](const auto &type) {
+        return blame(name, [&] { return read(type); });
+      }});
+  }
+  return inputs;
+}
+
+std::vector<TensorType> applyShapes(ArrayRef<TensorType> types,
+                                    ArrayRef<Input> inputs) {
+  std::vector<TensorType> shaped = types;
+  for (auto [i, input] : enumerate(inputs)) {
+    if (!input.shape)
+      continue;
+    if (!fits(*input.shape, types[i]))
       throw ToolError(
           formatv("input {0} is a {1}, but got the shape {2:$[x]}", i,
                   toString(types[i]),
-                  make_range(flag.shape->begin(), flag.shape->end())));
-    shaped[i] = makeType(types[i].element, *flag.shape);
+                  make_range(input.shape->begin(), input.shape->end())));
+    shaped[i] = makeType(types[i].element, *input.shape);
   }
   return shaped;
 }
 
 std::vector<Tensor> makeInputs(ArrayRef<TensorType> types,
-                               ArrayRef<InputFlag> flags, uint64_t seed) {
+                               ArrayRef<Input> inputs, uint64_t seed) {
   // Files come first, since their shapes bound the random indices.
   std::vector<TensorType> shaped = types;
   std::vector<std::optional<Tensor>> read(types.size());
-  for (auto [i, flag] : enumerate(flags))
-    if (flag.path)
-      shaped[i] = read[i].emplace(readTensor(types[i], *flag.path, i)).type;
+  for (auto [i, input] : enumerate(inputs))
+    if (input.read)
+      shaped[i] = read[i].emplace(input.read(types[i])).type;
 
-  std::vector<Tensor> inputs;
-  inputs.reserve(types.size());
+  std::vector<Tensor> tensors;
+  tensors.reserve(types.size());
   int64_t indexBound = getIndexBound(shaped);
   for (auto [i, tensor] : enumerate(read)) {
     int64_t bound = canBeIndex(types[i].element) ? indexBound : kIntegerBound;
-    inputs.push_back(tensor ? std::move(*tensor)
+    tensors.push_back(tensor ? std::move(*tensor)
                             : makeRandom(types[i], seed, i, bound));
   }
-  return inputs;
+  return tensors;
 }
 
 } // namespace tuff::tools

@@ -14,7 +14,8 @@
 #include "tuff-run/Reference.h"
 #include "tuff-run/Summary.h"
 #include "tuff-run/Timing.h"
-#include "tuff/Compiler/OutputFile.h"
+#include "tuff-run/Trace.h"
+#include "tuff/Files/OutputFile.h"
 #include "tuff/Compiler/Tool.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -36,8 +37,8 @@ cl::opt<std::string>
     functionName("function", category, cl::init("main"), cl::value_desc("NAME"),
                  cl::desc("The function to run (default: main)"));
 cl::list<std::string>
-    inputFlags("input", category, cl::value_desc("@FILE.npy|random[:SHAPE]"),
-               cl::desc("The next argument; those left out are random"));
+    inputFlags("input", category, cl::value_desc("@FILE[:KEY]|random[:SHAPE]"),
+               cl::desc("The next argument, from a .npy, .npz or .safetensors file; those left out are random"));
 cl::list<std::string> outputFlags("output", category,
                                   cl::value_desc("@FILE.npy"),
                                   cl::desc("Where to write the next result"));
@@ -51,6 +52,9 @@ cl::opt<bool> benchFlag("bench", category,
 cl::opt<bool> profileFlag(
     "profile", category,
     cl::desc("Give each kernel's time, share of its ceiling and source"));
+cl::opt<std::string>
+    tracePath("trace", category, cl::value_desc("FILE.json"),
+              cl::desc("Write --profile's kernels as a trace for Perfetto"));
 cl::opt<bool>
     tuneFlag("tune", category,
              cl::desc("Tune the kernels first, into --tuning's file if any"));
@@ -82,7 +86,10 @@ Files parseFileFlags() {
   Files files;
   for (const std::string &value : inputFlags)
     files.inputs.push_back(InputFlag::parse(value));
-  if (count(inputFlags, "@-") + (programPath == "-") > 1)
+  bool takesPart = any_of(files.inputs, [](const InputFlag &flag) {
+    return flag.path == "-" && flag.key;
+  });
+  if (count(inputFlags, "@-") + takesPart + (programPath == "-") > 1)
     throw UsageError("standard input can be read only once");
 
   for (const std::string &value : outputFlags) {
@@ -97,9 +104,11 @@ Files parseFileFlags() {
   return files;
 }
 
-/// Reports go to standard output, unless a result does.
+/// Reports go to standard output, unless a file does.
 raw_ostream &getReportStream(const Files &files) {
-  return any_of(files.outputs, isStandardOutput) ? errs() : outs();
+  bool isTaken =
+      any_of(files.outputs, isStandardOutput) || isStandardOutput(tracePath);
+  return isTaken ? errs() : outs();
 }
 
 std::string describe(const tuff_device_info &info) {
@@ -150,9 +159,14 @@ std::vector<Tensor> prepareInputs(const Files &files,
                                   ArrayRef<TensorType> results) {
   checkFileCount("input", files.inputs.size(), "argument", arguments.size());
   checkFileCount("output", files.outputs.size(), "result", results.size());
-  std::vector<TensorType> shaped = applyShapes(arguments, files.inputs);
+  std::vector<Input> inputs = openInputs(files.inputs, arguments);
+  if (inputs.size() > arguments.size())
+    throw ToolError(formatv("the inputs hold {0} tensors, but @{1} takes {2}; "
+                            "name one as in --input=@FILE.npz:KEY",
+                            inputs.size(), functionName, arguments.size()));
+  std::vector<TensorType> shaped = applyShapes(arguments, inputs);
   requireRoom(shaped, results);
-  return makeInputs(shaped, files.inputs, seed);
+  return makeInputs(shaped, inputs, seed);
 }
 
 /// No file is replaced until all have been written.
@@ -216,8 +230,12 @@ void runOnDevice(const runtime::Device &device, MemoryBufferRef module,
   Rotation rotation(function, inputs, call);
   if (benchFlag)
     rotation.printBenchmark(os);
-  if (profileFlag)
-    rotation.printProfile(device, os);
+  if (!profileFlag)
+    return;
+  runtime::Profile profile = rotation.profile();
+  printProfile(profile, device, os);
+  if (!tracePath.empty())
+    OutputFile(tracePath, {makeTrace(profile, device.info().name)}).commit();
 }
 
 void runModule(MemoryBufferRef file, const Files &files) {
@@ -277,6 +295,8 @@ void run() {
   if (isDeviceReference() && tuneFlag)
     throw UsageError(
         "--tune times a Vulkan device, not the reference interpreter");
+  if (!tracePath.empty() && !profileFlag)
+    throw UsageError("--trace needs --profile");
   if (tuneBudget.getNumOccurrences() > 0 && !tuneFlag)
     throw UsageError("--budget needs --tune");
   if (isDeviceReference() && reportFlag)
@@ -284,7 +304,7 @@ void run() {
                      "reference interpreter");
 
   Files files = parseFileFlags();
-  std::unique_ptr<MemoryBuffer> file = readInputFile(programPath);
+  std::unique_ptr<MemoryBuffer> file = readProgramFile(programPath);
   if (isModule(*file))
     runModule(*file, files);
   else

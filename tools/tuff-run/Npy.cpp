@@ -186,11 +186,8 @@ private:
 Header consumeHeader(StringRef &file) {
   if (file.empty())
     throw ToolError("is empty");
-  if (file.starts_with("PK\x03\x04"))
-    throw ToolError("is a zip archive such as .npz, not a .npy file; save one "
-                    "array with numpy.save");
   if (!kMagic.starts_with(file.take_front(kMagic.size())))
-    throw ToolError("is not a .npy file");
+    throw ToolError("is not a .npy, .npz or .safetensors file");
 
   auto take = [&](size_t count) {
     if (file.size() < count)
@@ -216,10 +213,7 @@ void checkType(const Header &header, const TensorType &expected) {
   if (header.code != code)
     throw ToolError(formatv("holds {0} elements, but the argument takes {1}",
                             describeDtype(header.code), describeDtype(code)));
-  auto fits = [](int64_t extent, int64_t wanted) {
-    return wanted == TUFF_DYNAMIC_EXTENT || extent == wanted;
-  };
-  if (!equal(header.shape, getExtents(expected), fits))
+  if (!fits(header.shape, expected))
     throw ToolError(formatv("has shape {0}, but the argument is a {1}",
                             formatShape(header.shape), toString(expected)));
 }
@@ -273,10 +267,7 @@ Tensor parseNpy(StringRef file, const TensorType &expected) {
     copy(file, tensor.bytes.begin());
   if (header.bigEndian)
     swapBytes(tensor);
-  // NumPy takes any byte but 0 for true.
-  if (type.element == TUFF_ELEMENT_BOOL)
-    for (char &byte : tensor.bytes)
-      byte = static_cast<char>(byte != 0);
+  tensor.normalizeBooleans();
   return tensor;
 }
 

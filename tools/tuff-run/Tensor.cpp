@@ -10,8 +10,6 @@
 #include "tuff/runtime.hpp"
 #include "llvm/Support/FormatVariadic.h"
 
-#include <unistd.h>
-
 using namespace llvm;
 
 namespace tuff::tools {
@@ -45,9 +43,14 @@ bool isDynamic(const TensorType &type) {
   return is_contained(getExtents(type), TUFF_DYNAMIC_EXTENT);
 }
 
+bool fits(ArrayRef<int64_t> shape, const TensorType &type) {
+  return equal(shape, getExtents(type), [](int64_t given, int64_t declared) {
+    return declared == given || declared == TUFF_DYNAMIC_EXTENT;
+  });
+}
+
 void requireHostMemory(uint64_t bytes, StringRef purpose) {
-  uint64_t memory =
-      static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  uint64_t memory = getHostMemory();
   if (bytes > memory)
     throw ToolError(formatv("out of memory: {0} would take {1:f1} GB, but this "
                             "machine has {2:f1} GB",
@@ -62,6 +65,12 @@ Tensor::Tensor(const tuff_host_tensor &tensor)
     : Tensor(convertType(tensor.type)) {
   std::copy_n(static_cast<const char *>(tensor.data), bytes.size(),
               bytes.data());
+}
+
+void Tensor::normalizeBooleans() {
+  if (type.element == TUFF_ELEMENT_BOOL)
+    for (char &byte : bytes)
+      byte = static_cast<char>(byte != 0);
 }
 
 tuff_host_tensor Tensor::getView() const {

@@ -33,6 +33,9 @@ std::string toString(const TensorType &type);
 
 bool isDynamic(const TensorType &type);
 
+/// A dynamic extent matches any.
+bool fits(llvm::ArrayRef<int64_t> shape, const TensorType &type);
+
 /// Refuses `bytes` beyond the machine's memory. Allocating them might succeed,
 /// and the system would then kill the process as it filled them.
 void requireHostMemory(uint64_t bytes, llvm::StringRef purpose);
@@ -53,6 +56,9 @@ struct Tensor {
     std::memcpy(&value, &bytes[index * sizeof(T)], sizeof(T));
     return value;
   }
+
+  /// Files may hold any byte but 0 for true.
+  void normalizeBooleans();
 
   /// Returns the tensor as the compiler takes it, without copying.
   tuff_host_tensor getView() const;

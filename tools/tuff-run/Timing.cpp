@@ -99,10 +99,8 @@ static std::string countRegisters(const tuff_launch_info &launch) {
   return "-";
 }
 
-void Rotation::printProfile(const runtime::Device &device,
-                            raw_ostream &os) const {
+void printProfile(const runtime::Profile &profile, const runtime::Device &device, raw_ostream &os) {
   Ceilings ceilings(device);
-  runtime::Profile profile(calls);
   StringRef heading = "kernel";
   size_t width = heading.size();
   double total = 0;

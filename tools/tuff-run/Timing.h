@@ -20,12 +20,15 @@ public:
            const BoundCall &first);
 
   void printBenchmark(llvm::raw_ostream &os) const;
-  void printProfile(const runtime::Device &device, llvm::raw_ostream &os) const;
+  runtime::Profile profile() const { return runtime::Profile(calls); }
 
 private:
   std::vector<runtime::Call> calls;
   uint64_t bytesPerCall;
 };
+
+void printProfile(const runtime::Profile &profile,
+                  const runtime::Device &device, llvm::raw_ostream &os);
 
 } // namespace tuff::tools
 

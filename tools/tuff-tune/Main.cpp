@@ -38,7 +38,7 @@ static void tune() {
     check(tuff_tuning_merge(outputPath.c_str(), path.c_str()));
   if (inputPath.empty())
     return;
-  Program program(*readInputFile(inputPath));
+  Program program(*readProgramFile(inputPath));
   program.tune(openDevice().get(), outputPath, budget);
 }
 

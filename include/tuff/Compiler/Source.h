@@ -7,6 +7,7 @@
 #ifndef TUFF_COMPILER_SOURCE_H
 #define TUFF_COMPILER_SOURCE_H
 
+#include "tuff/Files/Read.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -14,9 +15,11 @@
 
 namespace tuff {
 
+constexpr SizeLimits kSourceLimits = {.file = uint64_t{4} << 30};
+
 /// Returns `file` as UTF-8 with no byte-order mark and with LF line ends.
-/// Fails, with a message that opens with the file's name, if it is not text or
-/// nests deeply enough to overflow the parser's stack.
+/// Fails, with a message that opens with the file's name, if it is not text,
+/// is too long, or nests deeply enough to overflow the parser's stack.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
 prepareSource(llvm::MemoryBufferRef file);
 

@@ -8,6 +8,7 @@
 #ifndef TUFF_COMPILER_TOOL_H
 #define TUFF_COMPILER_TOOL_H
 
+#include "tuff/Files/Read.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -41,7 +42,10 @@ int runTool(int argc, char **argv, llvm::StringRef overview,
 
 /// Reads a whole file, or standard input for "-". The buffer's identifier names
 /// it in messages.
-std::unique_ptr<llvm::MemoryBuffer> readInputFile(llvm::StringRef path);
+std::unique_ptr<llvm::MemoryBuffer> readInputFile(llvm::StringRef path, SizeLimits limits = {});
+
+/// The same for a source or a module.
+std::unique_ptr<llvm::MemoryBuffer> readProgramFile(llvm::StringRef path);
 
 } // namespace tuff
 

@@ -50,7 +50,9 @@ struct TuningEntry {
 };
 
 struct TuningFile {
+  static llvm::Expected<TuningFile> parse(llvm::StringRef text);
   static llvm::Expected<TuningFile> read(llvm::StringRef path);
+  std::string print() const;
 
   /// Merges these entries into the file, which need not exist, and takes in its
   /// others. Processes take turns, and readers see a whole file. One that is

@@ -3,6 +3,7 @@
 #include "tuff/Tuning/TuningFile.h"
 
 #include "tuff/Files/Json.h"
+#include "tuff/Files/OutputFile.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Format.h"
@@ -55,14 +56,21 @@ const TuningOutcome *TuningEntry::getWinner() const {
   return best;
 }
 
-/// `isDamaged` tells a tuning file that was cut short from any other fault.
-static Expected<TuningFile> parse(StringRef text, bool &isDamaged) {
+/// Tells a tuning file that was cut short from one with any other fault.
+static bool isCutShort(StringRef text) {
+  if (!text.starts_with(kOpening) && !kOpening.starts_with(text))
+    return false;
+  return !errorToBool(checkJsonLimits(text)) &&
+         errorToBool(parseJson(text).takeError());
+}
+
+Expected<TuningFile> TuningFile::parse(StringRef text) {
   Expected<json::Value> value = parseJson(text);
   if (!value) {
-    consumeError(value.takeError());
-    isDamaged = text.starts_with(kOpening) || kOpening.starts_with(text);
-    return createStringError(isDamaged ? "the tuning file is empty or cut short"
-                                       : "not a tuning file");
+    std::string cause = toString(value.takeError());
+    return createStringError(isCutShort(text)
+                                 ? "the tuning file is empty or cut short"
+                                 : "not a tuning file: " + cause);
   }
   json::Path::Root root("the tuning file");
   json::ObjectMapper object(*value, root);
@@ -79,21 +87,20 @@ static Expected<TuningFile> parse(StringRef text, bool &isDamaged) {
   return TuningFile{{items.begin(), items.end()}};
 }
 
-static Expected<TuningFile> readFile(StringRef path, bool &isDamaged) {
-  ErrorOr<std::unique_ptr<MemoryBuffer>> buffer = MemoryBuffer::getFile(
-      path, /*IsText=*/false, /*RequiresNullTerminator=*/false,
-      /*IsVolatile=*/true);
+static Expected<TuningFile> load(StringRef path, bool &isDamaged) {
+  Expected<std::unique_ptr<MemoryBuffer>> buffer = readFile(path, kJsonLimits);
   if (!buffer)
-    return createFileError(path, buffer.getError());
-  Expected<TuningFile> file = parse((*buffer)->getBuffer(), isDamaged);
-  if (!file)
-    return createFileError(path, file.takeError());
-  return file;
+    return createFileError(path, buffer.takeError());
+  Expected<TuningFile> file = TuningFile::parse((*buffer)->getBuffer());
+  if (file)
+    return file;
+  isDamaged = isCutShort((*buffer)->getBuffer());
+  return createFileError(path, file.takeError());
 }
 
 Expected<TuningFile> TuningFile::read(StringRef path) {
   bool isDamaged = false;
-  return readFile(path, isDamaged);
+  return load(path, isDamaged);
 }
 
 static json::Value getText(StringRef text) { return json::fixUTF8(text); }
@@ -107,7 +114,9 @@ static void writeOutcome(const TuningOutcome &outcome, raw_ostream &os) {
     os << ", \"failure\": " << getText(outcome.failure) << "}";
 }
 
-static void write(const TuningFile &file, raw_ostream &os) {
+std::string TuningFile::print() const {
+  std::string text;
+  raw_string_ostream os(text);
   json::OStream out(os, /*IndentSize=*/2);
   auto writeEntry = [&](const TuningKey &key, const TuningEntry &entry) {
     out.attribute("device", getText(key.device));
@@ -125,11 +134,11 @@ static void write(const TuningFile &file, raw_ostream &os) {
   out.object([&] {
     out.attribute("tuff_tuning", kFormat);
     out.attributeArray("entries", [&] {
-      for (const auto &item : file.entries)
+      for (const auto &item : entries)
         out.object([&] { writeEntry(item.first, item.second); });
     });
   });
-  os << "\n";
+  return text + "\n";
 }
 
 void TuningFile::merge(const TuningFile &other) {
@@ -174,7 +183,7 @@ Error TuningFile::exchangeWith(StringRef name, std::string &warning) {
 
   if (sys::fs::exists(path)) {
     bool isDamaged = false;
-    Expected<TuningFile> stored = readFile(path, isDamaged);
+    Expected<TuningFile> stored = load(path, isDamaged);
     if (stored) {
       TuningFile before = *stored;
       stored->merge(*this);
@@ -196,8 +205,9 @@ Error TuningFile::exchangeWith(StringRef name, std::string &warning) {
         return createFileError(aside, error);
     }
   }
-  return writeToOutput(path, [&](raw_ostream &os) {
-    ::write(*this, os);
-    return Error::success();
-  });
+  std::string text = print();
+  // What is written must open again.
+  if (Error error = checkJsonLimits(text))
+    return createFileError(name, std::move(error));
+  return writeWhole(path, text);
 }

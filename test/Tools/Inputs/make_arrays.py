@@ -29,7 +29,6 @@ np.save("complex", plain.astype(np.complex64))
 np.save("text", plain.astype("U4"))
 np.save("records", np.zeros(3, [("a", "f4"), ("b", "i4")]))
 np.save("shape", plain.reshape(3, 4))
-np.savez("archive", plain)
 
 data = Path("plain.npy").read_bytes()
 for name, content in {

@@ -1,9 +1,10 @@
-"""Saves the given .mlir file into the current folder, in the ways editors do."""
+"""Saves the given file into the current folder, in the ways editors do."""
 
 import sys
 from pathlib import Path
 
-text = Path(sys.argv[1]).read_text()
+source = Path(sys.argv[1])
+text = source.read_text()
 for name, encoding, newline in [
     ("plain", "utf-8", "\n"),
     ("crlf", "utf-8", "\r\n"),
@@ -13,4 +14,5 @@ for name, encoding, newline in [
     ("utf16", "utf-16", "\r\n"),
     ("spaced é", "utf-8", "\n"),
 ]:
-    Path(f"{name}.mlir").write_text(text, encoding, newline=newline)
+    Path(name + source.suffix).write_text(text, encoding, newline=newline)
+Path("tabs" + source.suffix).write_text(text.replace("  ", "\t").rstrip())

@@ -5,9 +5,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "tuff/Compiler/OutputFile.h"
+#include "tuff/Files/OutputFile.h"
 
-#include "tuff/Compiler/Tool.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -15,7 +15,9 @@
 
 #include <array>
 #include <climits>
+#include <csignal>
 #include <fcntl.h>
+#include <stdexcept>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <utility>
@@ -52,8 +54,8 @@ bool isStandardOutput(StringRef path) {
                          sys::fs::equivalent(file, output));
 }
 
-OutputFile::OutputFile(StringRef path, ArrayRef<StringRef> pieces)
-    : path(path) {
+OutputFile::OutputFile(StringRef path, ArrayRef<StringRef> pieces, bool handleSignals)
+    : path(path), handleSignals(handleSignals) {
   open();
   for (StringRef piece : pieces)
     write(piece);
@@ -88,7 +90,8 @@ void OutputFile::openBeside(unsigned mode) {
   if (descriptor < 0)
     return;
   temporary = std::move(name);
-  sys::RemoveFileOnSignal(temporary);
+  if (handleSignals)
+    sys::RemoveFileOnSignal(temporary);
   // This fails only on file systems that have no modes to keep.
   (void)fchmod(descriptor, mode);
 }
@@ -125,7 +128,23 @@ void OutputFile::discard() {
 void OutputFile::fail() {
   std::string reason = sys::StrError(errno);
   discard();
-  throw ToolError("cannot write '" + path + "': " + reason);
+  throw std::runtime_error("cannot write '" + path + "': " + reason);
+}
+
+Error writeWhole(StringRef path, StringRef bytes) {
+  sigset_t held, before;
+  sigemptyset(&held);
+  for (int signal : {SIGHUP, SIGINT, SIGTERM})
+    sigaddset(&held, signal);
+  pthread_sigmask(SIG_BLOCK, &held, &before);
+  llvm::scope_exit release(
+      [&] { pthread_sigmask(SIG_SETMASK, &before, nullptr); });
+  try {
+    OutputFile(path, {bytes}, /*handleSignals=*/false).commit();
+  } catch (const std::runtime_error &error) {
+    return createStringError(Twine(error.what()));
+  }
+  return Error::success();
 }
 
 } // namespace tuff

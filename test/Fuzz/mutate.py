@@ -1,0 +1,98 @@
+"""Gives the commands mutated programs. Each must end in a right result or a message.
+
+Every mutant is compiled, under a cap on memory and time. A single op on small tensors
+is then run, and compared with the reference interpreter.
+"""
+
+import argparse
+import copy
+import math
+import random
+import re
+import subprocess
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+from mutations import NUMBER, ROOT, TENSOR, Call, list_calls, list_programs
+
+CAPPED = "prlimit", "--data=2000000000", "--cpu=10", "--core=0"
+TARGETS = "portable", ROOT / "test/Inputs/h200.json"
+CALLS, PROGRAMS = list_calls(), list_programs()
+# These blame Tuff, not the program.
+INTERNAL = re.compile(
+    r"internal error|out of memory|check failed|failed to legalize|'(spirv|gpu|tuff_\w+)\."
+    r"|invalid SPIR-V|std::|vector::"
+)
+
+
+class Fault(Exception):
+    pass
+
+
+def run(source, *command):
+    """Returns the message of a refusal, or nothing."""
+    done = subprocess.run(
+        [*CAPPED, *command, "-"],
+        input=str(source),
+        capture_output=True,
+        text=True,
+        errors="replace",
+        check=False,
+    )
+    if done.returncode == 0:
+        return ""
+    if done.returncode != 1 or "error: " not in done.stderr or INTERNAL.search(done.stderr):
+        said = (done.stdout + done.stderr)[:1500]
+        raise Fault(f"{' '.join(command)}: status {done.returncode}\n{source}{said}")
+    return done.stderr
+
+
+def is_small(call):
+    """A long run is no fault in a program that asks for much work."""
+    shapes = [TENSOR.fullmatch(type) for type in call.operands + call.results]
+    return (
+        all(shapes)
+        and not any("?" in shape[1] for shape in shapes)
+        and all(math.prod(map(int, s[1].split("x")[:-1])) < 20000 for s in shapes)
+        and not re.search(r"\d{4}", "".join(n for n in NUMBER.findall(call.clauses) if "." not in n))
+    )
+
+
+def try_mutant(seed):
+    rng = random.Random(seed)
+    mutant = copy.deepcopy(rng.choice(PROGRAMS if rng.random() < 0.2 else CALLS))
+    for _ in range(rng.choice([1, 1, 2, 3])):
+        mutant.mutate(rng)
+    flags = ["--vjp=main"] * (isinstance(mutant, Call) and rng.random() < 0.3)
+    compile = "tuff-compile", f"--target={rng.choice(TARGETS)}", "--report", *flags
+    try:
+        for _ in range(4):
+            message = run(mutant, *compile)
+            if not mutant.repair(message):
+                break
+        if message:
+            return "refused"
+        if not isinstance(mutant, Call) or not is_small(mutant):
+            return "compiled"
+        return "refused" if run(mutant, "tuff-run", "--check", *flags) else "checked"
+    except Fault as fault:
+        print(f"\n== seed {seed}: {fault}", flush=True)
+        return "faults"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=0, help="the first mutant")
+    parser.add_argument("--count", type=int, default=200)
+    parser.add_argument("--jobs", type=int, default=1)
+    arguments = parser.parse_args()
+    seeds = range(arguments.seed, arguments.seed + arguments.count)
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        outcomes = Counter(pool.map(try_mutant, seeds))
+    print(", ".join(f"{count} {name}" for name, count in sorted(outcomes.items())))
+    return int("faults" in outcomes)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
