@@ -35,7 +35,7 @@ for name, value in os.environ.items():
 for line in (source / "validation.env").read_text().splitlines():
     if line.startswith("VK_"):
         name, value = line.split("=", 1)
-        config.environment[name] = value
+        config.environment.setdefault(name, value)
 
 path = os.pathsep.join([str(build / "bin"), config.environment["PATH"]])
 config.environment["PATH"] = path
