@@ -10,10 +10,10 @@
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
-#include "tuff/Files/OutputFile.h"
 #include "tuff/Compiler/Pipelines.h"
 #include "tuff/Compiler/Source.h"
 #include "tuff/Compiler/Tool.h"
+#include "tuff/Files/OutputFile.h"
 #include "llvm/Support/CommandLine.h"
 
 using namespace llvm;

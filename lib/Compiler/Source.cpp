@@ -22,7 +22,9 @@ constexpr int kMaxOps = 1 << 20;
 
 /// Whether `text`, which follows a '%', is a name that is given a value.
 bool isDefinition(StringRef text) {
-  return text.drop_while([](char c) { return isAlnum(c) || StringRef("_$.-:").contains(c); })
+  return text
+      .drop_while(
+          [](char c) { return isAlnum(c) || StringRef("_$.-:").contains(c); })
       .ltrim()
       .starts_with("=");
 }
@@ -47,10 +49,12 @@ std::optional<Excess> findExcess(StringRef text) {
         i += text[i] == '\\';
     } else if (StringRef("([{<").contains(text[i])) {
       if (++depth > kMaxNesting)
-        return Excess{i, formatv("brackets nest more than {0} deep", kMaxNesting)};
+        return Excess{i,
+                      formatv("brackets nest more than {0} deep", kMaxNesting)};
     } else if (text[i] == '%') {
       if (isDefinition(rest.drop_front()) && ++ops > kMaxOps)
-        return Excess{i, formatv("a program may have at most {0} ops", kMaxOps)};
+        return Excess{i,
+                      formatv("a program may have at most {0} ops", kMaxOps)};
     } else if (StringRef(")]}>").contains(text[i])) {
       depth = std::max(depth - 1, 0);
     }

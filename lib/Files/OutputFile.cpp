@@ -54,7 +54,8 @@ bool isStandardOutput(StringRef path) {
                          sys::fs::equivalent(file, output));
 }
 
-OutputFile::OutputFile(StringRef path, ArrayRef<StringRef> pieces, bool handleSignals)
+OutputFile::OutputFile(StringRef path, ArrayRef<StringRef> pieces,
+                       bool handleSignals)
     : path(path), handleSignals(handleSignals) {
   open();
   for (StringRef piece : pieces)

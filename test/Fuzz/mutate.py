@@ -42,7 +42,11 @@ def run(source, *command):
     )
     if done.returncode == 0:
         return ""
-    if done.returncode != 1 or "error: " not in done.stderr or INTERNAL.search(done.stderr):
+    if (
+        done.returncode != 1
+        or "error: " not in done.stderr
+        or INTERNAL.search(done.stderr)
+    ):
         said = (done.stdout + done.stderr)[:1500]
         raise Fault(f"{' '.join(command)}: status {done.returncode}\n{source}{said}")
     return done.stderr
@@ -55,7 +59,9 @@ def is_small(call):
         all(shapes)
         and not any("?" in shape[1] for shape in shapes)
         and all(math.prod(map(int, s[1].split("x")[:-1])) < 20000 for s in shapes)
-        and not re.search(r"\d{4}", "".join(n for n in NUMBER.findall(call.clauses) if "." not in n))
+        and not re.search(
+            r"\d{4}", "".join(n for n in NUMBER.findall(call.clauses) if "." not in n)
+        )
     )
 
 

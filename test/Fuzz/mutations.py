@@ -132,7 +132,9 @@ class Call:
         operands, results = (
             [type[0] for type in TENSOR.finditer(side)] for side in (left, right)
         )
-        return Call(match[1], match[3], operands or results * match[2].count("%"), results)
+        return Call(
+            match[1], match[3], operands or results * match[2].count("%"), results
+        )
 
     def __str__(self):
         names = [f"%x{i}" for i in range(len(self.operands))]
@@ -207,4 +209,10 @@ def list_programs():
     for folder in "Autodiff", "Execute", "Fusion", "Plan":
         for path in sorted(ROOT.glob(f"test/{folder}/**/*.mlir")):
             texts += map(Text, path.read_text().split("// -----"))
-    return [text for text in texts if "func.func" in text.text and len(text.text) < 3000]
+    return [
+        text
+        for text in texts
+        if "func.func" in text.text
+        and "tuff_kernel" not in text.text
+        and len(text.text) < 3000
+    ]

@@ -9,8 +9,8 @@
 #include "Common/Program.h"
 #include "Common/Report.h"
 #include "Embed.h"
-#include "tuff/Files/OutputFile.h"
 #include "tuff/Compiler/Tool.h"
+#include "tuff/Files/OutputFile.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <optional>

@@ -99,7 +99,8 @@ InputFlag splitKey(StringRef text) {
     for (size_t end = text.find(':'); end != StringRef::npos;
          end = text.find(':', end + 1))
       if (StringRef path = text.take_front(end);
-          path == "-" || (sys::fs::exists(path) && !sys::fs::is_directory(path)))
+          path == "-" ||
+          (sys::fs::exists(path) && !sys::fs::is_directory(path)))
         return {.path = path.str(), .key = text.drop_front(end + 1).str()};
   return {.path = text.str()};
 }
@@ -188,7 +189,7 @@ std::vector<Tensor> makeInputs(ArrayRef<TensorType> types,
   for (auto [i, tensor] : enumerate(read)) {
     int64_t bound = canBeIndex(types[i].element) ? indexBound : kIntegerBound;
     tensors.push_back(tensor ? std::move(*tensor)
-                            : makeRandom(types[i], seed, i, bound));
+                             : makeRandom(types[i], seed, i, bound));
   }
   return tensors;
 }

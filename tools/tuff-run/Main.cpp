@@ -15,8 +15,8 @@
 #include "tuff-run/Summary.h"
 #include "tuff-run/Timing.h"
 #include "tuff-run/Trace.h"
-#include "tuff/Files/OutputFile.h"
 #include "tuff/Compiler/Tool.h"
+#include "tuff/Files/OutputFile.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -38,7 +38,8 @@ cl::opt<std::string>
                  cl::desc("The function to run (default: main)"));
 cl::list<std::string>
     inputFlags("input", category, cl::value_desc("@FILE[:KEY]|random[:SHAPE]"),
-               cl::desc("The next argument, from a .npy, .npz or .safetensors file; those left out are random"));
+               cl::desc("The next argument, from a .npy, .npz or .safetensors "
+                        "file; those left out are random"));
 cl::list<std::string> outputFlags("output", category,
                                   cl::value_desc("@FILE.npy"),
                                   cl::desc("Where to write the next result"));

@@ -99,7 +99,8 @@ static std::string countRegisters(const tuff_launch_info &launch) {
   return "-";
 }
 
-void printProfile(const runtime::Profile &profile, const runtime::Device &device, raw_ostream &os) {
+void printProfile(const runtime::Profile &profile,
+                  const runtime::Device &device, raw_ostream &os) {
   Ceilings ceilings(device);
   StringRef heading = "kernel";
   size_t width = heading.size();

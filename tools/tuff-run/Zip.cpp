@@ -71,11 +71,16 @@ private:
 
 } // namespace
 
+/// minizip cannot open an archive that opens with the end of its directory.
+static bool isEmpty(StringRef file) { return file.starts_with("PK\x05\x06"); }
+
 bool looksLikeZip(StringRef file) {
-  return file.starts_with("PK\x03\x04") || file.starts_with("PK\x05\x06");
+  return file.starts_with("PK\x03\x04") || isEmpty(file);
 }
 
 std::vector<ZipEntry> listZip(StringRef file) {
+  if (isEmpty(file))
+    return {};
   Archive archive(file);
   unz_global_info64 whole = {};
   require(unzGetGlobalInfo64(archive.handle, &whole) == UNZ_OK);

@@ -42,7 +42,8 @@ int runTool(int argc, char **argv, llvm::StringRef overview,
 
 /// Reads a whole file, or standard input for "-". The buffer's identifier names
 /// it in messages.
-std::unique_ptr<llvm::MemoryBuffer> readInputFile(llvm::StringRef path, SizeLimits limits = {});
+std::unique_ptr<llvm::MemoryBuffer> readInputFile(llvm::StringRef path,
+                                                  SizeLimits limits = {});
 
 /// The same for a source or a module.
 std::unique_ptr<llvm::MemoryBuffer> readProgramFile(llvm::StringRef path);

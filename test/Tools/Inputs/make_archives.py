@@ -29,7 +29,9 @@ def save_safetensors(name, dtype="F32", **arrays):
     }
     text = json.dumps(header | {"__metadata__": {"format": "pt"}}).encode()
     data = b"".join(array.tobytes() for array in arrays.values())
-    Path(f"{name}.safetensors").write_bytes(len(text).to_bytes(8, "little") + text + data)
+    Path(f"{name}.safetensors").write_bytes(
+        len(text).to_bytes(8, "little") + text + data
+    )
 
 
 save_safetensors("both", y=y, x=x)
