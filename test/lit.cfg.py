@@ -26,7 +26,17 @@ config.test_source_root = str(source)
 config.test_exec_root = str(build / "test" / "lit")
 
 # lit passes on only a few variables by itself.
-PASSED_ON = ("TUFF_", "VK_", "XDG_", "LP_", "MESA_", "NVIDIA_", "__GL", "__EGL")
+PASSED_ON = (
+    "TUFF_",
+    "GALLIVM_",
+    "VK_",
+    "XDG_",
+    "LP_",
+    "MESA_",
+    "NVIDIA_",
+    "__GL",
+    "__EGL",
+)
 for name, value in os.environ.items():
     if name.startswith(PASSED_ON) or name == "HOME":
         config.environment[name] = value
@@ -36,6 +46,10 @@ for line in (source / "validation.env").read_text().splitlines():
     if line.startswith("VK_"):
         name, value = line.split("=", 1)
         config.environment.setdefault(name, value)
+
+# A sanitizer reserves more memory than any cap allows.
+if "ASAN_OPTIONS" not in os.environ:
+    config.available_features.add("no-sanitizer")
 
 path = os.pathsep.join([str(build / "bin"), config.environment["PATH"]])
 config.environment["PATH"] = path

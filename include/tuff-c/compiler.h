@@ -129,6 +129,11 @@ TUFF_COMPILER_API void tuff_program_release(tuff_program *program);
 /// program uses. It lacks only f64.
 TUFF_COMPILER_API bool tuff_program_is_portable(const tuff_program *program);
 
+/// Returns the bytes of the program's largest tensor, with each `?` taken as 1.
+/// The target "portable" cannot pass the device's maxStorageBufferRange.
+TUFF_COMPILER_API uint64_t
+tuff_program_largest_tensor(const tuff_program *program);
+
 /// Returns the number of public functions.
 TUFF_COMPILER_API size_t
 tuff_program_function_count(const tuff_program *program);

@@ -270,6 +270,10 @@ tuff_compiler_error *tuff_program_add_vjp(const tuff_program *program,
                 with_results, out_program);
 }
 
+uint64_t tuff_program_largest_tensor(const tuff_program *program) {
+  return program ? program->program->getLargestTensor() : 0;
+}
+
 bool tuff_program_is_portable(const tuff_program *program) {
   return program && program->program->isPortable();
 }

@@ -6,7 +6,8 @@ set_source_files_properties(Tool.cpp PROPERTIES
 # The one place where MLIR is linked.
 add_library(tuff_compiler SHARED
   BuildId.cpp CApi.cpp Ceilings.cpp DumpPasses.cpp InferTypes.cpp Inference.cpp
-  OptMain.cpp Pipelines.cpp Program.cpp Source.cpp Trial.cpp Tuner.cpp)
+  OptMain.cpp Pipelines.cpp Program.cpp Source.cpp SourceLimits.cpp Trial.cpp
+  Tuner.cpp)
 add_library(Tuff::compiler ALIAS tuff_compiler)
 target_include_directories(tuff_compiler INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

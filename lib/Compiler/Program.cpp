@@ -44,16 +44,25 @@ static std::string shortenLines(StringRef text) {
   return result;
 }
 
-static bool usesF64(ModuleOp module) {
-  auto isF64 = [](Type type) { return getElementTypeOrSelf(type).isF64(); };
-  auto visit = [&](Block *block) {
-    bool found = llvm::any_of(block->getArgumentTypes(), isF64) ||
-                 llvm::any_of(*block, [&](Operation &op) {
-                   return llvm::any_of(op.getResultTypes(), isF64);
-                 });
-    return found ? WalkResult::interrupt() : WalkResult::advance();
+void Program::surveyTypes() {
+  auto add = [&](TypeRange types) {
+    for (Type type : types) {
+      portable &= !getElementTypeOrSelf(type).isF64();
+      auto tensor = dyn_cast<RankedTensorType>(type);
+      if (!tensor || !tensor.getElementType().isIntOrFloat())
+        continue;
+      uint64_t size = llvm::divideCeil(tensor.getElementTypeBitWidth(), 8);
+      for (int64_t extent : tensor.getShape())
+        if (ShapedType::isStatic(extent))
+          size = llvm::SaturatingMultiply<uint64_t>(size, extent);
+      largestTensor = std::max(largestTensor, size);
+    }
   };
-  return module.walk(visit).wasInterrupted();
+  module->walk([&](Block *block) {
+    add(block->getArgumentTypes());
+    for (Operation &op : *block)
+      add(op.getResultTypes());
+  });
 }
 
 namespace {
@@ -126,7 +135,7 @@ Program::parse(llvm::MemoryBufferRef file, Results results,
         for (const Derivative &derivative : derivatives)
           if (failed(addDerivative(*program->module, derivative)))
             return failure();
-        program->portable = !usesF64(*program->module);
+        program->surveyTypes();
         return program->collectFunctions();
       }))
     return error;

@@ -16,6 +16,7 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <new>
 #include <vector>
 
 using namespace llvm;
@@ -49,6 +50,8 @@ void installHandlers(StringRef program) {
   std::signal(SIGXFSZ, SIG_IGN);
   install_fatal_error_handler(
       [](void *, const char *reason, bool) { exitWithError(reason); });
+  // An exception would end a worker thread, and mimalloc throws none.
+  std::set_new_handler([] { exitWithError("out of memory"); });
   install_bad_alloc_error_handler(
       [](void *, const char *, bool) { exitWithError("out of memory"); });
 }

@@ -7,6 +7,7 @@
 
 #include "tuff/Dialect/Binding.h"
 
+#include "ExtentLimits.h"
 #include "ExtentSolver.h"
 #include "ShapeRules.h"
 #include "tuff/Dialect/Builder.h"
@@ -166,6 +167,8 @@ LogicalResult Binder::applyRule(ShapeRuleOpInterface op) {
   }
 
   for (auto [result, type] : llvm::zip_equal(op->getResults(), *types)) {
+    if (failed(checkExtentLengths(op, getExtents(type))))
+      return failure();
     equate(op, type, result.getType(), "the extents of its result type");
     Sizes extents = getExtents(result);
     for (auto [extent, computed] : llvm::zip_equal(extents, getExtents(type))) {

@@ -57,7 +57,7 @@ tuff_add_part(TuffDialect
   ConvShapes.cpp
   Dialect.cpp
   DynamicResize.cpp
-  ExtentSolver.cpp
+  ExtentLimits.cpp ExtentSolver.cpp
   Extents.cpp
   Fourier.cpp
   NarrowFormats.cpp

@@ -58,16 +58,24 @@ public:
       if (failed(next))
         return failure();
       total = isPlus ? *total + *next : *total - *next;
+      if (total->terms().size() > kMaxTerms)
+        return refuseTerms(parser.getCurrentLocation());
     }
     return total;
   }
 
 private:
-  static constexpr int kMaxDepth = 64;
+  static constexpr int kMaxDepth = 64, kMaxFactors = 64, kMaxDivisions = 1024;
   static constexpr size_t kMaxTerms = 4096;
+
+  LogicalResult refuseTerms(SMLoc loc) {
+    return parser.emitError(loc, "expects an extent of at most ")
+           << kMaxTerms << " terms";
+  }
 
   FailureOr<Extent> parseProduct() {
     FailureOr<Extent> total = parseFactor();
+    int factors = 1;
     while (succeeded(total)) {
       StringRef word;
       if (failed(parser.parseOptionalStar()) &&
@@ -82,8 +90,12 @@ private:
         return parser.emitError(loc, "expects a positive divisor, but got ")
                << next->str();
       if (total->terms().size() * next->terms().size() > kMaxTerms)
+        return refuseTerms(loc);
+      divisions += !word.empty();
+      if (++factors > kMaxFactors || divisions > kMaxDivisions)
         return parser.emitError(loc, "expects an extent of at most ")
-               << kMaxTerms << " terms";
+               << kMaxDivisions << " divisions, and " << kMaxFactors
+               << " factors in a product";
       if (word.empty())
         total = *total * *next;
       else if (word == "mod")
@@ -144,7 +156,7 @@ private:
   }
 
   AsmParser &parser;
-  int depth = 0;
+  int depth = 0, divisions = 0;
 };
 } // namespace
 

@@ -6,6 +6,7 @@
 
 #include "ShapeRules.h"
 
+#include "ExtentLimits.h"
 #include "Syntax.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "tuff/Dialect/Binding.h"
@@ -38,7 +39,8 @@ static LogicalResult checkLimits(Operation *op, RankedTensorType type) {
   if (type.getRank() > kMaxRank)
     return op->emitOpError()
            << "expects a rank of at most " << kMaxRank << ", but got " << type;
-  if (failed(checkEncoding(op, type)))
+  if (failed(checkEncoding(op, type)) ||
+      failed(checkExtentLengths(op, getExtents(type))))
     return failure();
 
   // An extent of 0 does not excuse the others: strides are made from them.

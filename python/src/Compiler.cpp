@@ -55,6 +55,9 @@ public:
                       infer ? tuff_program_infer : tuff_program_parse,
                       source.data(), source.size(), fileName.c_str())) {}
 
+  uint64_t getLargestTensor() const {
+    return tuff_program_largest_tensor(handle.get());
+  }
   bool isPortable() const { return tuff_program_is_portable(handle.get()); }
 
   std::vector<Signature> getSignatures() const {
@@ -168,6 +171,7 @@ void bindCompiler(nb::module_ &module) {
   nb::class_<Program>(module, "Program")
       .def(nb::init<const std::string &, const std::string &, bool>(),
            nb::arg(), nb::arg(), nb::arg("infer") = false)
+      .def_prop_ro("largest_tensor", &Program::getLargestTensor)
       .def_prop_ro("is_portable", &Program::isPortable)
       .def_prop_ro("signatures", &Program::getSignatures)
       .def("compile", &Program::compile, nb::arg(), nb::arg("fuse") = true,

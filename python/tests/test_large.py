@@ -1,5 +1,8 @@
 """Tensors beyond one binding, beyond 2^31 elements, and beyond one grid axis."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -25,6 +28,12 @@ def test_tensor_above_the_guaranteed_binding(dtype):
     picks = np.array([0, count // 2, -1])
     picked = tuff.ops.index_select(on_device, 0, picks)
     np.testing.assert_array_equal(np.asarray(picked), x[picks])
+
+
+def test_a_large_tensor_needs_no_choice_of_target():
+    script = "print(tuff.ops.amax(np.ones(2**25 + 1, np.float32)).item())"
+    command = sys.executable, "-c", "import tuff, numpy as np;" + script
+    assert subprocess.check_output(command, text=True) == "1.0\n"
 
 
 def make_table(rows):

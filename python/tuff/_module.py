@@ -194,13 +194,20 @@ class _ReferenceModule(Module):
         return _compile(self._program, self._options, None)
 
 
+# The bytes that any device can bind, and that none can.
+_GUARANTEED_BINDING = 2**27
+_PORTABLE_LIMIT = 2**32
+
+
 def _compile(
     program: _native.Program, options: Options, device: _native.Device | None
 ) -> bytes:
     target = options.target
-    if target == "native" or not (target or program.is_portable):
+    is_portable = program.is_portable and program.largest_tensor < _PORTABLE_LIMIT
+    is_large = program.largest_tensor > _GUARANTEED_BINDING
+    if target == "native" or not (target or is_portable):
         targets = [(device or open_device("auto")).description]
-    elif target is None and device and not device.is_cpu:
+    elif target is None and device and (is_large or not device.is_cpu):
         targets = [device.description, "portable"]
     else:
         targets = [target or "portable"]
@@ -299,7 +306,8 @@ def compile(
     interpreter. `target` is "portable", "native" or the path of a device
     description. Each defaults to what `tuff.using` has set, and then to the
     variable TUFF_DEVICE or TUFF_TARGET. Failing those, the device is "auto", and
-    the target is "portable" and, on a GPU, "native" too; for f64, only "native".
+    the target is "portable" and, on a GPU or for a tensor above 128 MiB, "native"
+    too; for f64 or a tensor of 4 GiB, only "native".
     `fuse=False` launches each op alone.
     """
     options = choose_options(device, target, fuse)

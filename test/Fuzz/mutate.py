@@ -7,6 +7,7 @@ is then run, and compared with the reference interpreter.
 import argparse
 import copy
 import math
+import os
 import random
 import re
 import subprocess
@@ -16,7 +17,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 from mutations import NUMBER, ROOT, TENSOR, Call, list_calls, list_programs
 
-CAPPED = "prlimit", "--data=2000000000", "--cpu=10", "--core=0"
+# A sanitizer reserves terabytes, and is slow.
+SANITIZED = "ASAN_OPTIONS" in os.environ
+CAPPED = "prlimit", *(["--cpu=60"] if SANITIZED else ["--data=2000000000", "--cpu=10"])
 TARGETS = "portable", ROOT / "test/Inputs/h200.json"
 CALLS, PROGRAMS = list_calls(), list_programs()
 # These blame Tuff, not the program.

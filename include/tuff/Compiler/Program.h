@@ -63,6 +63,8 @@ public:
 
   /// Whether the program has no f64, which the portable target lacks.
   bool isPortable() const { return portable; }
+  /// In bytes, with each `?` taken as 1.
+  uint64_t getLargestTensor() const { return largestTensor; }
 
   llvm::StringRef getFileName() const { return fileName; }
 
@@ -91,6 +93,7 @@ private:
   /// Runs `work` under the lock, and turns its diagnostics into an error.
   llvm::Error diagnose(llvm::function_ref<mlir::LogicalResult()> work);
   mlir::LogicalResult collectFunctions();
+  void surveyTypes();
   /// Returns `function` with no calls and no requests for gradients, or null.
   mlir::FunctionOpInterface expand(mlir::FunctionOpInterface function);
 
@@ -98,6 +101,7 @@ private:
   Results resultTypes = Results::Exact;
   std::vector<Derivative> added;
   bool portable = true;
+  uint64_t largestTensor = 0;
   std::mutex mutex;
   mlir::MLIRContext context;
   llvm::SourceMgr sources;
