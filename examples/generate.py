@@ -55,9 +55,10 @@ def main() -> None:
     limit = model.config.max_position_embeddings
     if not 0 < prompt.numel() <= limit - arguments.tokens:
         parser.error(f"expected a prompt, and no more than {limit} tokens in all")
-    print(arguments.prompt, end="", flush=True)
+    opening = arguments.prompt
     for token in generate(model, prompt, arguments.tokens):
-        print(tokenizer.decode(token), end="", flush=True)
+        print(opening + tokenizer.decode(token), end="", flush=True)
+        opening = ""
     print()
 
 

@@ -30,6 +30,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND NOT CMAKE_CXX_FLAGS MATCHES "-fsan
   set(has_sanitizers TRUE)
   add_subdirectory(Fuzz)
 endif()
+add_subdirectory(Compat)
 add_subdirectory(Minimum)
 add_subdirectory(Unit)
 add_subdirectory(Runtime)

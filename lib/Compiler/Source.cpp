@@ -32,7 +32,11 @@ Expected<std::unique_ptr<MemoryBuffer>> prepareSource(MemoryBufferRef file) {
     return createStringError(name + ":" + Twine(line) + ":" + Twine(column) +
                              ": error: " + excess->message);
   }
-  return MemoryBuffer::getMemBufferCopy(*text, name);
+  std::unique_ptr<MemoryBuffer> copy =
+      MemoryBuffer::getMemBufferCopy(*text, name);
+  if (!copy)
+    throw std::bad_alloc();
+  return copy;
 }
 
 } // namespace tuff
