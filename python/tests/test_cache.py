@@ -9,6 +9,7 @@ import pytest
 
 import tuff
 from tuff import _native
+from tuff._files import write_whole
 
 # With the argument "cached", the compiler is out of reach.
 SCRIPT = """
@@ -140,3 +141,61 @@ def test_the_default_folder_is_in_the_xdg_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     negate()
     assert len(list(tmp_path.glob("tuff/modules/*.tuff"))) == 1
+
+
+def start(script, *arguments):
+    command = sys.executable, "-c", script, *arguments
+    return subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+
+
+def test_eight_processes_share_small_caches(folder, monkeypatch, tmp_path):
+    monkeypatch.setenv("TUFF_CACHE_SIZE", "20000")
+    monkeypatch.setenv("TUFF_PIPELINE_CACHE", str(tmp_path / "pipelines"))
+    script = """import numpy as np, tuff
+print(sum(tuff.ops.neg(np.ones(n, "f4")).numpy().sum() for n in range(1, 21)))"""
+    for process in [start(script) for _ in range(8)]:
+        assert process.communicate()[0] == "-210.0\n"
+    assert {path.suffix for path in folder.iterdir()} == {".tuff"}
+    assert {path.suffix for path in (tmp_path / "pipelines").iterdir()} == {
+        ".pipelines"
+    }
+    for path in folder.iterdir():
+        tuff.load(path)
+
+
+def test_a_full_disk_loses_nothing(folder, monkeypatch, tmp_path):
+    monkeypatch.setenv("TUFF_PIPELINE_CACHE", str(folder))
+    monkeypatch.setenv("MESA_SHADER_CACHE_DISABLE", "true")
+    monkeypatch.chdir(tmp_path)
+    for name in "old.tuff", "old.mlir", "old.safetensors":
+        (tmp_path / name).write_text("old")
+    # lavapipe keeps descriptors in a file, so nothing runs while files cannot grow.
+    script = """from resource import *
+import numpy as np, tuff
+x = np.ones(9, "f4")
+w = tuff.tensor(x)
+usual = getrlimit(RLIMIT_FSIZE)
+setrlimit(RLIMIT_FSIZE, (40, usual[1]))
+traced = tuff.jit(lambda x: -x * w).trace(x)
+module = traced.compile()
+for save, path in (traced.save, "old.tuff"), (traced.save_mlir, "old.mlir"):
+    try:
+        save(path)
+    except tuff.Error as error:
+        print("File too large" in str(error))
+setrlimit(RLIMIT_FSIZE, usual)
+print(module(x).tolist()[0])"""
+    assert start(script).communicate()[0].split() == ["True", "True", "-1.0"]
+    files = [path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()]
+    assert files == [b"old"] * 3
+
+
+def test_an_interrupted_write_leaves_the_old_file(tmp_path):
+    def pieces():
+        yield b"new"
+        raise KeyboardInterrupt
+
+    (path := tmp_path / "file").write_text("old")
+    with pytest.raises(KeyboardInterrupt):
+        write_whole(path, pieces())
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]

@@ -2,6 +2,7 @@
 
 import re
 import runpy
+import subprocess
 from pathlib import Path
 
 import tuff
@@ -51,3 +52,55 @@ def test_the_burn_table_names_only_what_exists():
     names = {name for row in rows for name in re.findall(r"`(\w+)[`(]", row)}
     assert len(names) > 200
     assert names - set(tuff.ops.__all__) == set()
+
+
+def test_the_tutorial_prints_what_it_shows(tmp_path):
+    text = (DOCS / "tutorial.md").read_text()
+    (tmp_path / "pool.mlir").write_text(find_blocks(text, "mlir")[0])
+    steps = zip(find_blocks(text, "sh"), find_blocks(text, "text"), strict=True)
+    for commands, excerpt in steps:
+        output = subprocess.check_output(
+            ["sh", "-ec", commands], cwd=tmp_path, text=True
+        )
+        lines = (re.escape(line.strip()) for line in excerpt.splitlines())
+        pattern = r"$(?s:.*)^ *".join(lines).replace(r"\.\.\.", ".*")
+        assert re.search(rf"(?m)^ *{pattern}$", output), commands
+    for stage in (tmp_path / "stages/0-portable").glob("*-tuff-*"):
+        assert f"`{stage.stem[3:]}`" in text
+
+
+def test_the_guide_to_adding_an_op_quotes_the_sources():
+    text = (DOCS / "adding-an-op.md").read_text()
+    quotes = re.findall(r" in `([\w/.]+)`.*?```\w+\n(.*?)```", text, re.DOTALL)
+    assert len(quotes) == 3
+    for path, quote in quotes:
+        assert quote in (ROOT / path).read_text()
+
+
+PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+
+
+def test_every_whole_program_in_the_docs_compiles():
+    blocks = [
+        block for page in PAGES for block in find_blocks(page.read_text(), "mlir")
+    ]
+    programs = [block for block in blocks if "func.func @" in block]
+    assert len(programs) > 6
+    for program in programs:
+        tuff.compile(program, target="portable")
+
+
+def test_every_link_in_the_docs_leads_somewhere():
+    broken = []
+    for page in PAGES:
+        prose = re.sub(r"(?s)```.*?```", "", page.read_text())
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
+            target = page.parent / file if file else page
+            if not target.exists() or (anchor and anchor not in list_anchors(target)):
+                broken.append(f"{page.name}: {file}#{anchor}")
+    assert not broken
+
+
+def list_anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+    return [re.sub(r"[^-\w ]", "", each.lower()).replace(" ", "-") for each in headings]
