@@ -177,7 +177,7 @@ w = tuff.tensor(x)
 usual = getrlimit(RLIMIT_FSIZE)
 setrlimit(RLIMIT_FSIZE, (40, usual[1]))
 traced = tuff.jit(lambda x: -x * w).trace(x)
-module = traced.compile()
+module = tuff.jit(tuff.ops.neg).trace(x).compile()
 for save, path in (traced.save, "old.tuff"), (traced.save_mlir, "old.mlir"):
     try:
         save(path)
