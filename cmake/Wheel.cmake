@@ -20,5 +20,5 @@ install(TARGETS ${commands} tuff_compiler tuff_runtime
         RUNTIME DESTINATION tuff/bin COMPONENT wheel
         LIBRARY DESTINATION tuff/lib COMPONENT wheel)
 install(RUNTIME_DEPENDENCY_SET wheel_libraries
-        LIBRARY DESTINATION tuff/lib COMPONENT wheel
-        PRE_EXCLUDE_REGEXES "^(ld-linux|lib(c|dl|gcc_s|m|pthread|rt|stdc[+][+])[.]so)")
+        PRE_EXCLUDE_REGEXES "^(ld-linux|lib(c|dl|gcc_s|m|pthread|rt|stdc[+][+])[.]so)"
+        LIBRARY DESTINATION tuff/lib COMPONENT wheel)
