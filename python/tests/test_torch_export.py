@@ -10,6 +10,7 @@ import torch.nn.functional as F
 from torch.export import Dim
 
 import tuff
+from differential.test_ops import SCALE
 from torch_models import Language, UNet, assert_near, draw, draw_labels, make_resnet
 
 
@@ -110,9 +111,7 @@ TASKS = {
 }
 
 
-@pytest.mark.parametrize("task", TASKS)
-def test_twenty_steps_follow_pytorch_and_can_be_written_back(task):
-    make_model, loss, make_optimizer, make_batch = TASKS[task]
+def compare_twenty_steps(make_model, loss, make_optimizer, make_batch):
     # In f32, PyTorch itself soon takes another side of some ReLU.
     model, exact = make_model(), make_model().double()
     optimizer, theirs = (make_optimizer(list(m.parameters())) for m in (model, exact))
@@ -128,7 +127,23 @@ def test_twenty_steps_follow_pytorch_and_can_be_written_back(task):
         assert step(*batch).item() == pytest.approx(expected.item(), rel=1e-3)
         for each in optimizer, theirs:
             each.param_groups[-1]["lr"] *= 0.9
+    return step, (model, optimizer), (exact, theirs)
 
+
+@pytest.mark.skipif(SCALE == 1, reason="scripts/test --full")
+def test_twenty_steps_of_resnet18_follow_pytorch():
+    compare_twenty_steps(
+        lambda: make_resnet((64, 128, 256, 512), 2),
+        classify,
+        # At 0.005, PyTorch's own losses in f32 and f64 part by 7% within these steps.
+        lambda parameters: torch.optim.SGD(parameters, 5e-5, momentum=0.9),
+        TASKS["resnet"][3],
+    )
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_twenty_steps_follow_pytorch_and_can_be_written_back(task):
+    step, (model, optimizer), (exact, theirs) = compare_twenty_steps(*TASKS[task])
     step.write_back()
     for name, value in exact.state_dict().items():
         assert_near(model.state_dict()[name].to(value.dtype), value, 1e-2)
