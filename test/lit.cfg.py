@@ -51,6 +51,9 @@ for line in (source / "validation.env").read_text().splitlines():
 if "ASAN_OPTIONS" not in os.environ:
     config.available_features.add("no-sanitizer")
 
+if (build / "python/tuff").is_dir():
+    config.available_features.add("python")
+
 path = os.pathsep.join([str(build / "bin"), config.environment["PATH"]])
 config.environment["PATH"] = path
 config.environment["PYTHONPATH"] = str(build / "python")
