@@ -136,19 +136,22 @@ static Tensor multiplyByWindows(Tensor x, const Tensor &gradient,
 /// Returns the gradient of a plain convolution of `x` with respect to its
 /// weight, with kernel axes that may be too long. It slides `gradient` over
 /// `x`, and sums over the batch as if that were the channels.
-static Tensor correlate(const Tensor &x, const Tensor &gradient,
+static Tensor correlate(Tensor x, const Tensor &gradient,
                         const ConvShape &conv) {
   if (!isStatic(gradient.shape().drop_front(2)))
     return multiplyByWindows(x, gradient, conv);
   Window window = conv.window;
-  // Padding that no window reaches would only give more taps to cut off.
+  // What no window reaches would only give more taps to cut off.
   for (auto [axis, end] : llvm::enumerate(window.paddingEnd)) {
     auto at = static_cast<int64_t>(axis) + 2;
     Extent needed = (gradient.size(at) - 1) * window.stride[axis] +
                     window.dilation[axis] * (window.kernel[axis] - 1) + 1 -
                     window.padding[axis] - x.size(at);
-    if (needed.isStatic())
-      end = std::min(end, std::max<int64_t>(needed.getStatic(), 0));
+    if (!needed.isStatic())
+      continue;
+    end = std::min(end, std::max<int64_t>(needed.getStatic(), 0));
+    if (needed.getStatic() < 0 && (x.size(at) + needed).min() > 0)
+      x = x.narrow(at, 0, x.size(at) + needed);
   }
   std::swap(window.stride, window.dilation);
   // [N, G * C, ...] becomes [C, G * N, ...].
