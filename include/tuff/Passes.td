@@ -45,7 +45,7 @@ def SimplifyPass : Pass<"tuff-simplify", "mlir::ModuleOp"> {
   let dependentDialects = ["tuff::TuffDialect"];
 }
 
-def AssignLayoutsPass : Pass<"tuff-assign-layouts", "mlir::ModuleOp"> {
+def AssignLayoutsPass : TargetPass<"tuff-assign-layouts"> {
   let summary = "Choose the order of axes in which values are kept";
   let dependentDialects = ["tuff::TuffDialect"];
 }

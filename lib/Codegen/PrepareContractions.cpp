@@ -8,6 +8,7 @@
 #include "Emitters/Attention/Attention.h"
 #include "Folds/Convolution.h"
 #include "Tile/TiledProduct.h"
+#include "Views.h"
 
 #include "tuff/Dialect/Builder.h"
 #include "tuff/Dialect/Ops/Convolution.h"
@@ -44,9 +45,24 @@ static DenseElementsAttr moveToEnd(DenseElementsAttr elements, int64_t axis,
   return DenseElementsAttr::getFromRawBuffer(type.clone(shape), bytes);
 }
 
-/// The axis of the weight that tiles would pack along, if they are to run `op`.
+/// Whether only a permute to channels last reads the result of `fusion`.
+static bool storesChannelsLast(Operation *fusion) {
+  auto user = fusion->hasOneUse()
+                  ? dyn_cast<kernel::FusionOp>(*fusion->user_begin())
+                  : nullptr;
+  return user && movesChannels(&user.getBody().front().front(), /*toEnd=*/true);
+}
+
+/// The axis of the weight that tiles would pack along, if they are to run `op`;
+/// or that which the threads of a depthwise convolution lie along.
 static std::optional<int64_t>
 findPackedAxis(Operation *op, const TargetInfo &target, StringRef precision) {
+  if (isa<ConvOpInterface, ConvTransposeOpInterface>(op)) {
+    Extents weight = getExtents(op->getOperand(1));
+    if (weight[0] == op->getAttrOfType<IntegerAttr>("groups").getInt() &&
+        weight[1] == 1 && storesChannelsLast(op->getParentOp()))
+      return 0;
+  }
   if (auto transposed = dyn_cast<ConvTransposeOpInterface>(op)) {
     TransposedConvolution conv(transposed);
     if (conv.inputChannels.min() >= 4 && conv.outputChannels.min() >= 8)

@@ -286,6 +286,16 @@ std::pair<size_t, int64_t> tuff::findVectorAxis(Value tensor) {
   return {search.axis.value_or(findInnermostAxis(tensor)), search.alignment};
 }
 
+bool tuff::movesChannels(Operation *op, bool toEnd) {
+  auto permute = dyn_cast_if_present<PermuteOp>(op);
+  if (!permute || permute.getAxes().size() < 3)
+    return false;
+  SmallVector<int64_t> axes = permute.getAxes();
+  std::rotate(axes.begin() + 1, toEnd ? axes.end() - 1 : axes.begin() + 2,
+              axes.end());
+  return llvm::is_sorted(axes);
+}
+
 Shape tuff::getStoredOrder(Operation *anchor) {
   SetVector<Operation *> epilogue;
   epilogue.insert(anchor);

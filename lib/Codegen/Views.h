@@ -37,6 +37,10 @@ findContiguousAxis(mlir::Value tensor,
 /// operand is unpacked from something smaller.
 std::pair<size_t, int64_t> findVectorAxis(mlir::Value tensor);
 
+/// Whether `op`, which may be null, is the permute that takes axis 1 to the
+/// end, or without `toEnd` its opposite.
+bool movesChannels(mlir::Operation *op, bool toEnd);
+
 /// For each axis of the results that follow `anchor` in its fusion, the axis of
 /// its own result. They differ if the epilogue has a permute.
 Shape getStoredOrder(mlir::Operation *anchor);

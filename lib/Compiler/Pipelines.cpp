@@ -63,7 +63,7 @@ void tuff::buildToFusionsPipeline(OpPassManager &passes,
   passes.addPass(createBindExtentsPass());
   passes.addPass(createAutodiffPass());
   passes.addPass(createSimplifyPass());
-  passes.addPass(createAssignLayoutsPass());
+  passes.addPass(createAssignLayoutsPass({options.target}));
   passes.addPass(createFormFusionsPass());
   passes.addPass(
       createPrepareContractionsPass({options.target, options.precision}));

@@ -6,6 +6,7 @@ tuff_add_part(TuffSimplify
   Layouts/AssignLayouts.cpp
   Layouts/Preferences.cpp
   Layouts/Reorder.cpp
+  Layouts/Windowed.cpp
   Simplify/ArithmeticRules.cpp
   Simplify/FoldConstants.cpp
   Simplify/FoldScales.cpp
@@ -13,6 +14,6 @@ tuff_add_part(TuffSimplify
   Simplify/Rewrite.cpp
   Simplify/Simplify.cpp
   Simplify/ViewRules.cpp
-  GENERATED TuffPassesGen USES TuffDialect TuffReference)
+  GENERATED TuffPassesGen USES TuffDialect TuffReference TuffTarget)
 target_include_directories(TuffSimplify PRIVATE .)
 target_link_libraries(TuffTransforms PUBLIC TuffSimplify)

@@ -76,6 +76,18 @@ Operation *tuff::getAnchor(kernel::FusionOp fusion) {
   return nullptr;
 }
 
+/// Whether a convolution reads whole vectors of channels, or in a weight's
+/// gradient of images. Only tiles load those side by side.
+static bool readsChannelsLast(ConvOpInterface conv) {
+  Value input = conv->getOperand(0);
+  Extents extents = getExtents(input);
+  auto [axis, alignment] = findVectorAxis(input);
+  return conv.getGroupCount() == 1 &&
+         extents.size() == conv.getSpatialRank() + 2 && axis < 2 &&
+         getVolume(ArrayRef(extents).drop_front(2)) != 1 &&
+         extents[axis].min() >= 16 && alignment % 4 == 0;
+}
+
 static StringRef chooseSchedule(kernel::FusionOp fusion,
                                 const TargetInfo &target, Cases &cases) {
   Operation *anchor = getAnchor(fusion);
@@ -107,6 +119,10 @@ static StringRef chooseSchedule(kernel::FusionOp fusion,
     if (!isConvolution && size.rows.min() > 1 && size.columns.min() > 1 &&
         (size.rows * size.columns).min() >= 1024 && size.depth.min() >= 256 &&
         getMatrixUnits(anchor, target))
+      return "tiled";
+    if (isConvolution && isWide(size.rows) && size.depth.min() >= 16 &&
+        getMatrixUnits(anchor, target) &&
+        readsChannelsLast(cast<ConvOpInterface>(anchor)))
       return "tiled";
     if (size.depth.estimate() < 32 ||
         (isConvolution &&

@@ -113,15 +113,15 @@ private:
   }
 
   /// A product can store its result with the axes in another order, if all that
-  /// is stored comes after that one permute.
+  /// is stored comes after that one permute. Pooling has one for each result.
   bool followPermute(const Node &node) {
     int64_t before = 0, after = 0;
     for (TensorId operand : node.operands)
       if (assessment.dependents.contains(operand))
         ++(assessment.permuted.contains(operand) ? after : before);
     bool isPermute = isa<PermuteOp>(node.op);
-    if ((isPermute && !assessment.permuted.empty()) || (before && after) ||
-        (after && isa<PreluOp>(node.op)))
+    if ((isPermute && !node.isTurned && !assessment.permuted.empty()) ||
+        (before && after) || (after && isa<PreluOp>(node.op)))
       return refuse(kMisplaced);
     if (isPermute || after)
       assessment.permuted.insert_range(node.results);
@@ -133,9 +133,9 @@ private:
     if (node.kind == Kind::Reduction || isa<ReshapeOp>(node.op))
       return true;
     if (isa<PermuteOp>(node.op))
-      return anchor->kind == Kind::Product &&
-             getExtents(node.op->getOperand(0)) ==
-                 getExtents(anchor->op->getResult(0));
+      return node.isTurned || (anchor->kind == Kind::Product &&
+                               getExtents(node.op->getOperand(0)) ==
+                                   getExtents(anchor->op->getResult(0)));
     if (node.kind != Kind::Pointwise && !isa<ExpandOp>(node.op))
       return false;
     const Tensor &operand = graph.tensors[node.operands[number]],

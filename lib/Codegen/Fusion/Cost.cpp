@@ -31,6 +31,7 @@ void Access::add(const Access &other) {
   reader = std::max(reader, other.reader);
   budget = std::min(budget, other.budget);
   isStrided |= other.isStrided;
+  isTurned |= other.isTurned;
 }
 
 double Access::getCount() const {
@@ -50,6 +51,7 @@ static Access getAnchorAccess(const Node &node, size_t number,
   Access access = Access::whole(operand);
   access.reader = node.kind;
   access.budget = kMaxUnrolledCost;
+  access.isTurned = node.isTurned;
   if (node.kind == Kind::Reduction)
     return access;
   access.paths[0].id = extend(0, node, number);
@@ -98,7 +100,8 @@ static Access getElementalAccess(const Node &node, size_t number,
   if (skipsElements(op, number))
     access.coverage = std::min(access.coverage, Coverage::Intended);
   access.budget -= node.cost;
-  access.isStrided |= node.isTransposing;
+  if (node.isTransposing && !std::exchange(access.isTurned, false))
+    access.isStrided = true;
   return access;
 }
 

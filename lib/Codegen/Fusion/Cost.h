@@ -61,6 +61,8 @@ struct Access {
   double budget = 1e9;
   /// Whether neighbouring threads would like another axis to be innermost.
   bool isStrided = false;
+  /// Whether they lie along the channels, which the next permute has innermost.
+  bool isTurned = false;
 };
 
 /// How a kernel that reads `node` by `access` reads its operand `number`.

@@ -14,6 +14,7 @@
 
 #include "tuff/Dialect/Ops/Activation.h"
 #include "tuff/Dialect/Ops/Indexing.h"
+#include "tuff/Dialect/Ops/Matmul.h"
 #include "tuff/Dialect/Ops/Shape.h"
 
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -150,6 +151,37 @@ Graph::Graph(std::vector<Node> ops, const TargetInfo &target)
   for (NodeId id : llvm::seq<NodeId>(nodes.size()))
     link(id);
   countUsers();
+  for (Node &node : nodes)
+    if (node.kind == Kind::Product || node.kind == Kind::Pooling)
+      findTurns(node);
+}
+
+void Graph::findTurns(Node &anchor) {
+  if (isa<MatmulOp>(anchor.op))
+    return;
+  // Only tiles can read in one order and store in another. Threads that share
+  // a large window lie along its rows.
+  bool isPooling = anchor.kind == Kind::Pooling;
+  if ((isPooling ||
+       anchor.op->getAttrOfType<IntegerAttr>("groups").getInt() > 1) &&
+      !movesChannels(anchor.op->getOperand(0).getDefiningOp(), false))
+    return;
+  if (isPooling && getVolume(Fold::get(anchor.op)->extents).max() >= 48)
+    return;
+  SmallVector<NodeId, 2> turns;
+  for (TensorId id : anchor.results) {
+    Value result = tensors[id].value;
+    if (!isUsed(id))
+      continue;
+    if (tensors[id].isKept || !result.hasOneUse() ||
+        !movesChannels(*result.user_begin(), true))
+      return;
+    turns.push_back(tensors[ids.at(result.user_begin()->getResult(0))].node);
+    if (nodes[turns.back()].schedule)
+      return;
+  }
+  for (NodeId id : turns)
+    anchor.isTurned = nodes[id].isTurned = true;
 }
 
 TensorId Graph::getId(Value value) {

@@ -75,6 +75,9 @@ struct Node {
   bool isChecked = false;
   /// Whether it changes the innermost axis.
   bool isTransposing = false;
+  /// Whether it is a convolution or pooling that stores its channels last, or
+  /// one of the permutes that say so. They are never parted.
+  bool isTurned = false;
 };
 
 struct Tensor {
@@ -125,6 +128,7 @@ private:
   TensorId getId(mlir::Value value);
   void link(NodeId id);
   void countUsers();
+  void findTurns(Node &anchor);
 
   llvm::DenseMap<mlir::Value, TensorId> ids;
 };

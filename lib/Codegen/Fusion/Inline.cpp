@@ -37,6 +37,8 @@ struct Recipe {
 /// A group that is still gaining nodes.
 struct Growing {
   Group group;
+  /// The node that started it.
+  NodeId first = kNone;
   /// The tensors that it loads, and how many other buffers it binds.
   llvm::SmallDenseSet<TensorId, 8> inputs;
   int64_t others = 0;
@@ -104,6 +106,12 @@ static std::vector<Recipe> getRecipes(const Graph &graph) {
                            .replaces = result};
       continue;
     }
+    if (node.isTurned) {
+      recipes[node.results.front()] = {
+          .anchor = recipes[node.operands.front()].anchor,
+          .replaces = node.results.front()};
+      continue;
+    }
     Recipe recipe{.cost = node.cost, .ops = 1};
     double elements = std::max(graph.getResult(node).elements, 1.0);
     SetVector<TensorId> leaves;
@@ -147,7 +155,7 @@ public:
     for (const Growing &growing : groups) {
       bool fits = !growing.isHopeful || growing.group.nodes.size() == 1 ||
                   growing.countBuffers() <= getLimit(growing);
-      hopes[growing.group.nodes.front()] = fits && growing.isHopeful;
+      hopes[growing.first] = fits && growing.isHopeful;
       allFit &= fits;
     }
     return allFit;
@@ -190,6 +198,7 @@ private:
     if (growing.isHopeful)
       return true;
     Growing larger{{},
+                   growing.first,
                    growing.inputs,
                    growing.others,
                    growing.hasHugeTensor,
@@ -243,7 +252,8 @@ private:
                  readers,
                  [](const auto &reader) {
                    return reader.second.reader == Kind::Reduction ||
-                          reader.second.reader == Kind::Pooling;
+                          (reader.second.reader == Kind::Pooling &&
+                           !reader.second.isTurned);
                  });
     const Recipe &recipe = recipes[node.results.front()];
     // A short table of coordinates, such as the shifts that unpack a word, is
@@ -301,6 +311,7 @@ private:
   void start(NodeId id) {
     const Node &node = graph.nodes[id];
     Growing &growing = groups.emplace_back();
+    growing.first = id;
     // Buffers are flat, so a reshape of one is only another name for it.
     if (node.kind == Kind::Outside || isa<ReshapeOp>(node.op)) {
       growing.group = {
@@ -310,10 +321,17 @@ private:
       return;
     }
     for (TensorId result : node.results) {
-      if (graph.isUsed(result))
-        growing.group.results.push_back(result);
       growing.hasHugeTensor |= graph.tensors[result].isHuge;
+      if (!graph.isUsed(result))
+        continue;
+      if (node.isTurned) {
+        growing.group.nodes.push_back(turns.at(result));
+        result = graph.nodes[turns.at(result)].results.front();
+      }
+      growing.group.results.push_back(result);
     }
+    llvm::sort(growing.group.nodes, std::greater());
+    llvm::sort(growing.group.results);
     growing.others = std::ssize(growing.group.results) + node.scratch;
     growing.elements = graph.getResult(node).elements;
     growing.hasAnchor = node.isAnchor();
@@ -332,6 +350,10 @@ private:
       return;
     if (node.kind == Kind::Outside || node.isAnchor())
       return start(id);
+    if (node.isTurned) {
+      turns[node.operands.front()] = id;
+      return;
+    }
 
     TensorId result = node.results.front();
     Users readers = std::move(users[result]);
@@ -357,6 +379,8 @@ private:
   /// For each tensor, the groups that use it.
   std::vector<Users> users;
   std::vector<bool> isAliased;
+  /// For each result of a turned anchor, its permute.
+  DenseMap<TensorId, NodeId> turns;
   std::vector<Growing> groups;
 };
 } // namespace

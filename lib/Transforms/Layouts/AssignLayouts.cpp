@@ -35,13 +35,17 @@ namespace {
 /// The cost of the permutes and ops of one group, if it worked in `order`.
 class Estimate {
 public:
-  Estimate(const SetVector<Operation *> &group, const Order &order)
-      : group(group), order(order) {
+  Estimate(const SetVector<Operation *> &group, const Order &order,
+           const TargetInfo &target)
+      : group(group), order(order), target(target) {
+    for (Operation *op : group)
+      inside.insert_range(getOrderedOperands(op));
     for (Operation *op : group) {
       total += getPenalty(op, order);
-      for (OpOperand &use : getOrderedOperands(op))
-        addOperand(use);
-      addOtherUses(op->getResult(0), SIZE_MAX);
+      for (OpOperand *use : getOrderedOperands(op))
+        addOperand(*use);
+      for (Value result : getOrderedResults(op))
+        addOtherUses(result, SIZE_MAX);
     }
   }
 
@@ -49,18 +53,21 @@ public:
 
 private:
   /// Whether `use` reads in the group's order.
-  bool isInside(OpOperand &use) const {
-    return group.contains(use.getOwner()) &&
-           use.getOperandNumber() < getOrderedOperands(use.getOwner()).size();
+  bool isInside(OpOperand &use) const { return inside.contains(&use); }
+
+  bool isOrdered(Value value) const {
+    Operation *producer = value.getDefiningOp();
+    return group.contains(producer) &&
+           llvm::is_contained(getOrderedResults(producer), value);
   }
 
   void addOperand(OpOperand &use) {
     Value value = use.get();
     addRead(value, getOperandOrder(value, order),
-            llvm::is_sorted(order) ? getPreferredAxes(use) : Dims());
+            llvm::is_sorted(order) ? getPreference(use, target) : Preference());
     auto permute = getProducer<PermuteOp>(value);
     Value source = permute ? permute.getInput() : value;
-    if (group.contains(source.getDefiningOp()) || !seen.insert(value).second)
+    if (isOrdered(source) || !seen.insert(value).second)
       return;
     // The permute stays if anything else needs it, and others may be shared.
     for (OpOperand &other : value.getUses())
@@ -86,13 +93,17 @@ private:
   }
 
   void addPlainRead(OpOperand &use) {
+    // The gradient of pooling does not read the forward input.
+    if (isa<PoolingOpInterface>(use.getOwner()) && use.getOperandNumber() == 1)
+      return;
     addRead(use.get(), getPlainOrder(getRank(use.get())),
-            getPreferredAxes(use));
+            getPreference(use, target));
   }
 
   /// Charges for reading `value` in the order `wanted`. Equal reads share one
   /// permute.
-  void addRead(Value value, Order wanted, Dims preferred) {
+  void addRead(Value value, Order wanted, Preference preference) {
+    Dims &preferred = preference.axes;
     if (auto permute = getProducer<PermuteOp>(value)) {
       Order axes(permute.getAxes());
       value = permute.getInput();
@@ -102,9 +113,8 @@ private:
     // These are permuted by the compiler.
     if (getSplat(value) || (getConstant(value) && value.hasOneUse()))
       return;
-    Operation *producer = value.getDefiningOp();
-    Order kept = group.contains(producer) ? getResultOrder(producer, order)
-                                          : getPlainOrder(getRank(value));
+    Order kept = isOrdered(value) ? getResultOrder(value.getDefiningOp(), order)
+                                  : getPlainOrder(getRank(value));
     Sizes extents = getExtents(value);
     auto isUnit = [&](int64_t axis) { return extents[axis] == 1; };
     llvm::erase_if(kept, isUnit);
@@ -117,7 +127,7 @@ private:
 
     // With the innermost axis in place, a view costs only its arithmetic.
     int64_t rate = llvm::is_contained(preferred, kept.back()) ? kept != wanted
-                                                              : kTransposed;
+                                                              : preference.rate;
     int64_t &paid = reads[{value.getAsOpaquePointer(), wanted}];
     int64_t cost = std::max(paid, rate * estimateBytes(value));
     total += cost - paid;
@@ -126,25 +136,35 @@ private:
 
   const SetVector<Operation *> &group;
   const Order &order;
+  const TargetInfo &target;
+  DenseSet<OpOperand *> inside;
   DenseSet<Value> seen;
   std::map<std::pair<const void *, Order>, int64_t> reads;
   int64_t total = 0;
 };
 } // namespace
 
-/// Returns the orders that would cancel the largest permutes around `group`.
+/// Returns the orders that would cancel the largest permutes around `group`,
+/// or spare convolutions a copy.
 static SmallVector<Order> proposeOrders(ArrayRef<Operation *> group,
-                                        int64_t rank) {
+                                        int64_t rank,
+                                        const TargetInfo &target) {
   std::map<Order, int64_t> bytes;
   for (Operation *op : group) {
-    for (OpOperand &use : getOrderedOperands(op))
-      if (auto permute = getProducer<PermuteOp>(use.get());
+    for (OpOperand *use : getOrderedOperands(op))
+      if (auto permute = getProducer<PermuteOp>(use->get());
           permute && getRank(permute) == rank)
         bytes[invert(permute.getAxes())] += estimateBytes(permute);
-    for (Operation *user : op->getUsers())
-      if (auto permute = dyn_cast<PermuteOp>(user);
-          permute && isOpen(permute) && getRank(permute) == rank)
+    for (OpOperand &use : getOrderedResults(op).getUses()) {
+      if (getRank(use.get()) != rank)
+        continue;
+      Operation *user = use.getOwner();
+      if (auto permute = dyn_cast<PermuteOp>(user); permute && isOpen(permute))
         bytes[Order(permute.getAxes())] += estimateBytes(permute);
+      else if (Dims axes = getPreference(use, target).axes;
+               axes.size() == 1 && axes[0] == 1)
+        bytes[getChannelsLastOrder(rank)] += estimateBytes(use.get());
+    }
   }
   SmallVector<Order> orders(llvm::make_first_range(bytes));
   llvm::sort(orders, [&](const Order &lhs, const Order &rhs) {
@@ -155,24 +175,26 @@ static SmallVector<Order> proposeOrders(ArrayRef<Operation *> group,
 }
 
 /// Returns the groups of `block` in the order of their first ops.
-static SmallVector<SmallVector<Operation *>> findGroups(Block &block) {
+static SmallVector<SmallVector<Operation *>>
+findGroups(Block &block, const TargetInfo &target) {
   SmallVector<Operation *> ops;
   // The numbers of the ops whose results have all the axes that they work over.
   DenseMap<Value, unsigned> numbers;
   llvm::IntEqClasses classes;
   for (Operation &op : block) {
-    int64_t rank = getFreeRank(&op).value_or(0);
+    int64_t rank = getFreeRank(&op, target).value_or(0);
     if (rank < 2)
       continue;
     unsigned number = ops.size();
     ops.push_back(&op);
     classes.grow(ops.size());
-    for (OpOperand &use : getOrderedOperands(&op))
-      if (auto entry = numbers.find(use.get());
-          entry != numbers.end() && getRank(use.get()) == rank)
+    for (OpOperand *use : getOrderedOperands(&op))
+      if (auto entry = numbers.find(use->get());
+          entry != numbers.end() && getRank(use->get()) == rank)
         classes.join(entry->second, number);
-    if (getRank(op.getResult(0)) == rank)
-      numbers[op.getResult(0)] = number;
+    for (Value result : getOrderedResults(&op))
+      if (getRank(result) == rank)
+        numbers[result] = number;
   }
   classes.compress();
   SmallVector<SmallVector<Operation *>> groups(classes.getNumClasses());
@@ -181,36 +203,45 @@ static SmallVector<SmallVector<Operation *>> findGroups(Block &block) {
   return groups;
 }
 
-static bool assignLayout(ArrayRef<Operation *> ops) {
-  int64_t rank = *getFreeRank(ops.front());
-  SmallVector<Order> orders = proposeOrders(ops, rank);
+static bool assignLayout(ArrayRef<Operation *> ops, const TargetInfo &target) {
+  int64_t rank = *getFreeRank(ops.front(), target);
+  SmallVector<Order> orders = proposeOrders(ops, rank, target);
   if (orders.empty())
     return false;
   SetVector<Operation *> group(ops.begin(), ops.end());
   Order best = getPlainOrder(rank);
-  int64_t least = Estimate(group, best).getTotal();
+  int64_t least = Estimate(group, best, target).getTotal();
   for (const Order &order : orders)
-    if (int64_t cost = Estimate(group, order).getTotal(); cost < least)
+    if (int64_t cost = Estimate(group, order, target).getTotal(); cost < least)
       std::tie(best, least) = std::pair(order, cost);
   if (llvm::is_sorted(best))
     return false;
-  reorder(ops, best);
+  reorder(ops, best, target);
   return true;
 }
 
 namespace {
 struct AssignLayouts final : tuff::impl::AssignLayoutsPassBase<AssignLayouts> {
+  using Base::Base;
+
   void runOnOperation() override {
+    FailureOr<TargetInfo> info = loadTarget(target, getOperation().getLoc());
+    if (failed(info))
+      return signalPassFailure();
     for (auto function : getOperation().getOps<FunctionOpInterface>()) {
+      separateBiasGradients(function, *info);
+      permuteBeforeFlattening(function, *info);
       SmallVector<Block *> blocks;
       function->walk([&](Block *block) { blocks.push_back(block); });
       bool changed = false;
       for (Block *block : blocks)
-        for (const SmallVector<Operation *> &group : findGroups(*block))
-          changed |= assignLayout(group);
+        for (const SmallVector<Operation *> &group : findGroups(*block, *info))
+          changed |= assignLayout(group, *info);
       // This folds the new permutes of constants, and shares the others.
-      if (changed)
+      if (changed) {
         simplifyFunction(function);
+        removeFences(function);
+      }
     }
   }
 };

@@ -7,6 +7,8 @@
 
 #include "Layouts/Layouts.h"
 
+#include "tuff/Dialect/Ops/Convolution.h"
+
 using namespace mlir;
 using namespace tuff;
 using namespace tuff::layouts;
@@ -22,17 +24,50 @@ int64_t layouts::estimateBytes(Value tensor) {
                         getElement(tensor).getIntOrFloatBitWidth(), 8);
 }
 
-Dims layouts::getPreferredAxes(OpOperand &use) {
+Preference layouts::getPreference(OpOperand &use, const TargetInfo &target) {
+  Operation *op = use.getOwner();
   int64_t rank = getRank(use.get());
   // A tile is copied along its rows or along its depth, whichever is dense.
-  if (rank >= 2 && isNamed(use.getOwner(), " matmul bmm linear "))
-    return {rank - 2, rank - 1};
-  // Everything else, convolution and pooling included, runs along the last
-  // axis.
-  return {};
+  if (rank >= 2 && isNamed(op, " matmul bmm linear "))
+    return {{rank - 2, rank - 1}};
+  // Nearly everything else runs along the last axis.
+  unsigned images = isa<ConvolutionBackwardOp>(op) ? 2 : 1;
+  if (use.getOperandNumber() >= images || !isBesideMatrices(op, target))
+    return {};
+  Windowed kind = classifyWindowed(op);
+  // Its threads would use one element of each sector that they load.
+  if (kind == Windowed::Planar)
+    return {{}, 8 * kTransposed};
+  if (kind != Windowed::Dense)
+    return {};
+  // Matrices are fed by vectors of channels. Channels that fill no vector are
+  // copied, however they lie.
+  int64_t groups = op->getAttrOfType<IntegerAttr>("groups").getInt();
+  if (getExtents(use.get())[1].isMultipleOf(4 * groups))
+    return {Dims(1)};
+  return {{1, rank - 1}};
+}
+
+/// Its kernel can store channels first or last.
+static int64_t getWindowedPenalty(Operation *op, const Order &order) {
+  if (llvm::is_sorted(order))
+    return 0;
+  int64_t bytes = estimateBytes(op->getResult(0));
+  bool isDense = classifyWindowed(op) == Windowed::Dense;
+  if (order != getChannelsLastOrder(std::ssize(order)))
+    return kTransposed *
+           (isDense ? bytes : bytes + estimateBytes(op->getOperand(0)));
+  // With channels last, a thread's windows share fewer loads. That shows where
+  // a depthwise kernel is large.
+  if (isDense || isa<PoolingOpInterface>(op))
+    return 0;
+  Extent taps = getVolume(getExtents(op->getOperand(1)).drop_front(2));
+  return taps.estimate() > 25 ? kTransposed * bytes : 0;
 }
 
 int64_t layouts::getPenalty(Operation *op, const Order &order) {
+  if (classifyWindowed(op) != Windowed::No)
+    return getWindowedPenalty(op, order);
   Value input = op->getOperand(0);
   Sizes extents = getExtents(input);
   auto countInside = [&](const Dims &axes) {

@@ -1,7 +1,7 @@
 //===- Reorder.cpp - Rewrites ops to work in another order ----------------===//
 //
-// Ops whose results depend on logical positions, such as pooling with indices,
-// argmax and the random ops, have no free rank, and so never move.
+// Ops whose results depend on logical positions, such as argmax and the random
+// ops, have no free rank, and so never move.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,7 +14,8 @@ using namespace tuff::simplify;
 
 static constexpr StringLiteral kLineOps =
     " softmax log_softmax softmin quiet_softmax cumsum cumprod ";
-static constexpr StringLiteral kNorms = " layer_norm rms_norm batch_norm ";
+static constexpr StringLiteral kNorms =
+    " layer_norm rms_norm batch_norm batch_norm_with_update ";
 
 Order layouts::getPlainOrder(int64_t rank) {
   return llvm::to_vector<8>(llvm::seq(rank));
@@ -37,9 +38,14 @@ static bool isLikeConvolution(Operation *op) {
           getExtents(op->getOperand(2)) == weight.take_front());
 }
 
-std::optional<int64_t> layouts::getFreeRank(Operation *op) {
-  if (op->getNumResults() != 1 || !isOpen(op) ||
+std::optional<int64_t> layouts::getFreeRank(Operation *op,
+                                            const TargetInfo &target) {
+  if (op->getNumResults() == 0 || !isOpen(op) ||
       getVolume(op->getResult(0)) == 0)
+    return std::nullopt;
+  if (isBesideMatrices(op, target) && classifyWindowed(op) != Windowed::Planar)
+    return getRank(op->getResult(0));
+  if (op->getNumResults() != 1 && !isNamed(op, kNorms))
     return std::nullopt;
   if (getReducedAxes(op))
     return getRank(op->getOperand(0));
@@ -50,9 +56,23 @@ std::optional<int64_t> layouts::getFreeRank(Operation *op) {
   return std::nullopt;
 }
 
-MutableArrayRef<OpOperand> layouts::getOrderedOperands(Operation *op) {
-  bool hasWeights = isNamed(op, kNorms) || isNamed(op, " linear ");
-  return hasWeights ? op->getOpOperands().take_front() : op->getOpOperands();
+SmallVector<OpOperand *> layouts::getOrderedOperands(Operation *op) {
+  SmallVector<OpOperand *> uses(llvm::make_pointer_range(op->getOpOperands()));
+  Windowed kind = classifyWindowed(op);
+  if (kind == Windowed::Dense)
+    return {};
+  // The gradient of pooling takes the forward input only for its shape.
+  if (isa<PoolingOpInterface>(op) && uses.size() > 1)
+    uses.erase(uses.begin() + 1);
+  else if (kind != Windowed::No || isNamed(op, kNorms) ||
+           isNamed(op, " linear "))
+    uses.truncate(1);
+  return uses;
+}
+
+ResultRange layouts::getOrderedResults(Operation *op) {
+  return isa<PoolingOpInterface>(op) ? op->getResults()
+                                     : op->getResults().take_front();
 }
 
 /// Returns `order` for a value that has only the axes for which `stays` holds.
@@ -135,8 +155,8 @@ static Value buildInOrder(OpBuilder &builder, Operation *op,
                           const Order &order) {
   TensorBuilder b(builder, op->getLoc());
   SmallVector<Value> operands(op->getOperands());
-  for (OpOperand &use : getOrderedOperands(op))
-    operands[use.getOperandNumber()] = read(b(use.get()), order);
+  for (OpOperand *use : getOrderedOperands(op))
+    operands[use->getOperandNumber()] = read(b(use->get()), order);
   Sizes extents =
       arrange(getExtents(op->getResult(0)), getResultOrder(op, order));
   Order positions = invert(order);
@@ -166,23 +186,31 @@ static bool mustDecompose(Operation *op, const Order &order) {
   if (!isNamed(op, kNorms))
     return false;
   Dims axes = isNamed(op, " batch_norm ") ? Dims(1) : getLineAxes(op);
-  return llvm::any_of(axes, [&](int64_t axis) { return order[axis] != axis; });
+  return op->getNumResults() > 1 ||
+         llvm::any_of(axes, [&](int64_t axis) { return order[axis] != axis; });
 }
 
 namespace {
 class Reorderer {
 public:
-  explicit Reorderer(const Order &order) : order(order) {}
+  Reorderer(const Order &order, const TargetInfo &target)
+      : order(order), target(target) {}
 
   void replace(Operation *op) {
     Successors built(op);
     OpBuilder builder(op, &built);
+    if (classifyWindowed(op) != Windowed::No) {
+      builder.setInsertionPointAfter(op);
+      for (Value result : getOrderedResults(op))
+        keepInOrder(builder, result);
+      return;
+    }
     if (mustDecompose(op, order)) {
       op->replaceAllUsesWith(
           *cast<DecomposableOpInterface>(op).decompose(builder));
       op->erase();
       for (Operation *part : built.ops)
-        if (getFreeRank(part) == std::ssize(order))
+        if (getFreeRank(part, target) == std::ssize(order))
           replace(part);
       return;
     }
@@ -224,6 +252,20 @@ public:
   }
 
 private:
+  /// Has a windowed op store `result` in the order. Its operands stay.
+  void keepInOrder(OpBuilder &builder, Value result) {
+    if (result.use_empty())
+      return;
+    TensorBuilder b(builder, result.getLoc());
+    Value kept = b(result).permute(order);
+    Value plain = b(buildFence(builder, kept))
+                      .permute(invert(order))
+                      .reshape(getExtents(result));
+    result.replaceAllUsesExcept(plain, kept.getDefiningOp());
+    if (note(plain))
+      outputs.insert(plain.getDefiningOp());
+  }
+
   bool note(Value value) {
     auto producer = getProducer<PermuteOp>(value);
     if (producer)
@@ -232,13 +274,15 @@ private:
   }
 
   const Order &order;
+  const TargetInfo &target;
   /// The permutes that may have lost their users, and those that give results.
   SetVector<Operation *> permutes, outputs;
 };
 } // namespace
 
-void layouts::reorder(ArrayRef<Operation *> ops, const Order &order) {
-  Reorderer reorderer(order);
+void layouts::reorder(ArrayRef<Operation *> ops, const Order &order,
+                      const TargetInfo &target) {
+  Reorderer reorderer(order, target);
   for (Operation *op : ops)
     reorderer.replace(op);
   reorderer.finish();
