@@ -21,6 +21,7 @@ tuff_add_part(TuffCodegen
   Fusion/Assess.cpp Fusion/BuildFusion.cpp Fusion/Cost.cpp Fusion/Fuse.cpp
   Fusion/Graph.cpp Fusion/GroupGraph.cpp Fusion/Inline.cpp Fusion/Merge.cpp
   Fusion/Partition.cpp Fusion/SplitFusions.cpp Fusion/Unwrap.cpp
+  Fusion/Variance.cpp
   Math/Bitcast.cpp Math/Circular.cpp Math/Convert.cpp Math/Division.cpp
   Math/Exponentials.cpp Math/Gaussian.cpp Math/Integers.cpp Math/Logarithms.cpp
   Math/Operators.cpp Math/Philox.cpp Math/Pointwise.cpp Math/Power.cpp

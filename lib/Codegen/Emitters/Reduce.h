@@ -28,6 +28,8 @@ struct ReductionSize {
   int64_t maxVector;
   /// At most how many buffers a launch binds if the folds are split.
   int64_t splitBuffers = 0;
+  /// Whether a pass over the operands waits for the result of a fold.
+  bool rereads = false;
 };
 
 struct ReductionLayout {

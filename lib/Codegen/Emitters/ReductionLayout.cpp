@@ -10,6 +10,8 @@
 
 #include "tuff/Dialect/Ops/Indexing.h"
 
+#include <cmath>
+
 using namespace mlir;
 using namespace tuff;
 using llvm::divideCeilSigned;
@@ -76,6 +78,8 @@ std::optional<ReductionSize> ReductionSize::get(kernel::FusionOp fusion,
                                                       size.results;
                                              }),
             parameters);
+  SmallVector<Stage> stages = getStages(fusion);
+  size.rereads = stages.size() > 2 || !stages.back().results.empty();
   size.maxVector = 1;
   int64_t largest = 0;
   for (Value input : fusion.getInputs())
@@ -105,11 +109,13 @@ void ReductionLayout::chooseSplit(const ReductionSize &size,
   int64_t turns = getTurns(size.likelySteps).getStatic();
   bool staysWhole = turns * vector <= heldElements ||
                     size.splitBuffers > target.maxStorageBuffers;
-  split = parameters.choose(
-      "split",
-      staysWhole ? 1
-                 : std::min(target.computeUnits * 2048 / threads, turns / 4),
-      1, 4096);
+  int64_t parts = std::min(target.computeUnits * 2048 / threads, turns / 4);
+  // In each later pass over a column, every part merges the states of all. They
+  // are to stay far fewer than its own steps.
+  if (!isRow && size.rereads)
+    parts =
+        std::min(parts, static_cast<int64_t>(std::sqrt(size.likelySteps / 8)));
+  split = parameters.choose("split", staysWhole ? 1 : parts, 1, 4096);
   turns = getTurns(size.likelySteps).getStatic();
   unroll = parameters.choose(
       "unroll", turns * vector <= heldElements ? turns : 16 / vector / rows, 1,

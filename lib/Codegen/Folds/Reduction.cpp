@@ -1,12 +1,15 @@
 //===- Reduction.cpp - Reductions over axes -------------------------------===//
 //
-// The folds of sums, products and extremes, with and without indices.
+// The folds of sums, products, variances and extremes, with and without
+// indices.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Folds/Fold.h"
 
 #include "tuff/Dialect/Ops/Reduction.h"
+#include "tuff/Dialect/Ops/Statistics.h"
+#include "tuff/Kernel/Ops.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -148,6 +151,70 @@ private:
 
   bool hasWideIndices;
 };
+
+/// The state is a count, a mean, and the sum of the squared deviations from
+/// that. Steps are Welford's and mergers Chan's, so nothing large cancels.
+class Variance final : public AxisReduction {
+public:
+  Variance(VarOp op, ArrayRef<int64_t> axes)
+      : AxisReduction(op.getInput(), axes, Combiner::Sum),
+        divisor(std::max(static_cast<double>(getVolume(extents).getStatic()) -
+                             op.getCorrection(),
+                         0.0)) {
+    stateSize = 3;
+  }
+
+  Scalars start(Elemental &e, const Index &) const override {
+    return Scalars(stateSize, getIdentity(e));
+  }
+
+  Scalars step(Elemental &e, const Scalars &state, const Index &result,
+               const Index &position, const Guard &live) const override {
+    KernelBuilder &builder = e.builder;
+    // A step that is not live adds the mean, with no weight.
+    Value x =
+        builder.select(live, e.emit(input, locate(result, position)), state[1]);
+    Value count = builder.apply(
+        ScalarOp::AddF, state[0],
+        builder.select(live, builder.real(1, type), getIdentity(e)));
+    Value deviation = builder.apply(ScalarOp::SubF, x, state[1]);
+    Value mean = builder.apply(ScalarOp::AddF, state[1],
+                               divideByCount(e, deviation, count));
+    return {count, mean,
+            builder.apply(ScalarOp::Fma, deviation,
+                          builder.apply(ScalarOp::SubF, x, mean), state[2])};
+  }
+
+  Scalars merge(Elemental &e, const Scalars &a,
+                const Scalars &b) const override {
+    auto add = [&](Value x, Value y) { return e.math.add(x, y, element); };
+    auto mul = [&](Value x, Value y) { return e.math.mul(x, y, element); };
+    Value count = add(a[0], b[0]),
+          gap = e.builder.apply(ScalarOp::SubF, a[1], b[1]),
+          weight = divideByCount(e, mul(a[0], b[0]), count);
+    return {count,
+            divideByCount(e, add(mul(a[0], a[1]), mul(b[0], b[1])), count),
+            add(add(a[2], b[2]), mul(mul(gap, weight), gap))};
+  }
+
+  Scalars finish(Elemental &e, const Scalars &state,
+                 const Index &) const override {
+    return {e.math.mul(state[2], e.builder.real(1 / divisor, type), element)};
+  }
+
+private:
+  /// With a count of 0, `value` is 0 too.
+  Value divideByCount(Elemental &e, Value value, Value count) const {
+    KernelBuilder &builder = e.builder;
+    Value one = builder.real(1, type);
+    return builder.apply(ScalarOp::DivF, value,
+                         builder.apply(ScalarOp::Select,
+                                       e.math.less(count, one, element), one,
+                                       count));
+  }
+
+  double divisor;
+};
 } // namespace
 
 std::optional<SmallVector<int64_t>> tuff::getReductionAxes(Operation *op) {
@@ -156,6 +223,12 @@ std::optional<SmallVector<int64_t>> tuff::getReductionAxes(Operation *op) {
           [](auto reduction) { return reduction.getAxes(); })
       .Case<MaxWithIndicesOp, MinWithIndicesOp>(
           [](auto search) { return SmallVector<int64_t>{search.getAxis()}; })
+      .Case([](VarOp variance) -> std::optional<SmallVector<int64_t>> {
+        // hoistVariances() marks these, and names their axes in order.
+        if (!variance->hasAttr(kernel::kPrimitiveAttr))
+          return std::nullopt;
+        return llvm::to_vector(variance.getDim());
+      })
       .Default(std::nullopt);
 }
 
@@ -163,6 +236,8 @@ std::unique_ptr<Fold> tuff::getReductionFold(Operation *op) {
   std::optional<SmallVector<int64_t>> axes = getReductionAxes(op);
   if (!axes)
     return nullptr;
+  if (auto variance = dyn_cast<VarOp>(op))
+    return std::make_unique<Variance>(variance, *axes);
   Combiner combiner =
       isa<AmaxOp, MaxWithIndicesOp>(op) ? Combiner::Maximum : Combiner::Minimum;
   if (isa<SumOp, ProdOp>(op))

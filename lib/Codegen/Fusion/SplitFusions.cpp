@@ -7,6 +7,7 @@
 
 #include "Fusion/BuildFusion.h"
 #include "Fusion/Partition.h"
+#include "Fusion/Variance.h"
 
 #include "tuff/Dialect/Ops/Shape.h"
 #include "tuff/Kernel/Ops.h"
@@ -60,6 +61,9 @@ struct SplitFusions final : tuff::impl::SplitFusionsPassBase<SplitFusions> {
     // Going backward, a fusion is seen after all that might have used it.
     for (Operation *op : llvm::reverse(fusions))
       fusion::partition(op, [](kernel::FusionOp) { return true; }, *info);
+    getOperation().walk([&](kernel::FusionOp fusion) {
+      fusion::hoistVariances(fusion, *info);
+    });
     for (auto function : getOperation().getOps<FunctionOpInterface>())
       if (!function.isExternal())
         for (OpOperand &result : function.front().back().getOpOperands())
