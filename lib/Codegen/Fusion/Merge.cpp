@@ -15,6 +15,8 @@
 
 #include "mlir/IR/Diagnostics.h"
 
+#include <functional>
+
 using namespace mlir;
 using namespace tuff;
 using namespace tuff::fusion;
@@ -57,25 +59,18 @@ public:
   }
 
   /// Lets small elementwise kernels that do not wait for each other share a
-  /// launch.
+  /// launch. Those that nothing reads, such as updates of state, go together
+  /// first: beside others they would be tied to one place in the order.
   void batch() {
-    SmallVector<GroupId> open;
     alone = times;
-    for (GroupId id : groups.getOrder()) {
-      if (groups[id].isOutside)
-        continue;
-      Assessment member = assess(graph, groups[id], /*isBatch=*/true);
-      if (!member.refusal.empty() || member.anchor != kNone || member.isStrided)
-        continue;
-      auto joins = [&](GroupId other) {
-        other = groups.find(other);
-        return isWorthBatching(other, id) && !feeds(other, id) &&
-               !feeds(id, other) && tryMerge(other, id, /*isBatch=*/true);
-      };
-      if (llvm::none_of(llvm::reverse(ArrayRef(open).take_back(kWindow)),
-                        joins))
-        open.push_back(id);
-    }
+    auto isLast = [&](GroupId id) {
+      return llvm::all_of(groups[id].results, [&](TensorId result) {
+        return groups.getReaders(result).empty();
+      });
+    };
+    batchIf(isLast);
+    batchIf(std::not_fn(isLast));
+    batchIf([](GroupId) { return true; });
   }
 
   void explain() {
@@ -94,6 +89,36 @@ public:
   std::vector<Group> take() { return groups.take(); }
 
 private:
+  void batchIf(function_ref<bool(GroupId)> isWanted) {
+    SmallVector<GroupId> open;
+    for (GroupId id : groups.getOrder()) {
+      if (groups[id].isOutside || !isWanted(id))
+        continue;
+      Assessment member = assess(graph, groups[id], /*isBatch=*/true);
+      if (!member.refusal.empty() || member.anchor != kNone || member.isStrided)
+        continue;
+      auto joins = [&](GroupId other) {
+        other = groups.find(other);
+        return isWorthBatching(other, id) && !feeds(other, id) &&
+               !feeds(id, other) && !overwritesInput(other, id) &&
+               !overwritesInput(id, other) &&
+               tryMerge(other, id, /*isBatch=*/true);
+      };
+      if (llvm::none_of(llvm::reverse(ArrayRef(open).take_back(kWindow)),
+                        joins))
+        open.push_back(id);
+    }
+  }
+
+  /// Whether `writer` may update a donated argument that `reader` reads. In one
+  /// launch, it could not do so in place.
+  bool overwritesInput(GroupId writer, GroupId reader) const {
+    return llvm::any_of(groups.getInputs(writer), [&](TensorId input) {
+      return graph.tensors[input].isDonated && groups.reads(reader, input) &&
+             couldOverwrite(groups[writer], input);
+    });
+  }
+
   bool feeds(GroupId writer, GroupId reader) const {
     return llvm::any_of(groups[writer].results, [&](TensorId result) {
       return groups.reads(reader, result);
@@ -197,6 +222,15 @@ private:
            });
   }
 
+  /// Whether `input` is donated, and a result of `group` could take its place.
+  bool couldOverwrite(const Group &group, TensorId input) const {
+    const Tensor &tensor = graph.tensors[input];
+    return tensor.isDonated && llvm::any_of(group.results, [&](TensorId id) {
+             return graph.tensors[id].isKept &&
+                    graph.tensors[id].value.getType() == tensor.value.getType();
+           });
+  }
+
   /// Whether `late` would move before another reader of a donated argument, and
   /// so lose the right to overwrite it.
   bool spoilsDonation(GroupId early, GroupId late) {
@@ -204,14 +238,21 @@ private:
       return groups.isBefore(early, id) && groups.isBefore(id, late);
     };
     return llvm::any_of(groups.getInputs(late), [&](TensorId input) {
-      const Tensor &tensor = graph.tensors[input];
-      auto couldReplace = [&](TensorId id) {
-        return graph.tensors[id].isKept &&
-               graph.tensors[id].value.getType() == tensor.value.getType();
-      };
-      return tensor.isDonated &&
-             llvm::any_of(groups[late].results, couldReplace) &&
+      return couldOverwrite(groups[late], input) &&
              llvm::any_of(groups.getReaders(input, 64), isBetween);
+    });
+  }
+
+  /// Whether a donated argument would be updated from the result of a
+  /// reduction. A whole team then reads each element, so none may overwrite it,
+  /// and the argument would be copied aside for each call.
+  bool updatesInTeams(const Group &united, NodeId anchor) const {
+    if (anchor == kNone || graph.nodes[anchor].kind != Kind::Reduction)
+      return false;
+    const Extent &volume = graph.getResult(graph.nodes[anchor]).volume;
+    return llvm::any_of(graph.getInputs(united), [&](TensorId input) {
+      return graph.tensors[input].volume == volume &&
+             couldOverwrite(united, input);
     });
   }
 
@@ -225,7 +266,7 @@ private:
               "through memory"};
     if (savesRecomputed(early, united))
       return {"its result would be kept from the forward to the backward pass"};
-    if (spoilsDonation(early, late))
+    if (spoilsDonation(early, late) || updatesInTeams(united, together.anchor))
       return {"a donated argument could no longer be overwritten"};
     GroupGraph::Move move = groups.planMove(early, late);
     return {move.refusal.str(), std::move(united), together.time,
