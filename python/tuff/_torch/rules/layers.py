@@ -1,5 +1,6 @@
 """Convolution, pooling, resampling, norms and attention, each kept whole."""
 
+import math
 from typing import Any
 
 from tuff import ops
@@ -46,6 +47,10 @@ def _convolve_back(
 def _register_pooling(name: str, rank: int, operands: int) -> None:
     @rule(name)
     def pool(*arguments: Any) -> Any:
+        # PyTorch's i64 would double what the gradient keeps and reads.
+        plane = math.prod(arguments[0].shape[-rank:])
+        is_narrow = name.endswith("indices") and type(plane) is int and plane < 2**31
+        options = {"index_dtype": "int32"} if is_narrow else {}
         # No stride means that of the window.
         return getattr(ops, name)(
             *arguments[:operands],
@@ -53,6 +58,7 @@ def _register_pooling(name: str, rank: int, operands: int) -> None:
                 _per_axis(each, rank) or None if isinstance(each, list) else each
                 for each in arguments[operands:]
             ),
+            **options,
         )
 
 
