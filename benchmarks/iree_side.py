@@ -1,8 +1,8 @@
 """Runs rows on IREE's Vulkan back end, as a second peer.
 
 As a command, it compiles the rows into a folder, which needs the package
-iree-base-compiler and no GPU. `run.py --iree=FOLDER` then needs only
-iree-base-runtime. Rows come through IREE's PyTorch importer, channels first.
+iree-base-compiler and no GPU. `run.py --iree=FOLDER` and `models.py --iree=FOLDER` then
+need only iree-base-runtime. Rows come through IREE's PyTorch importer, channels first.
 """
 
 import argparse
@@ -10,7 +10,7 @@ import importlib
 import re
 import statistics
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,8 @@ import torch
 from torch.fx.experimental.proxy_tensor import make_fx
 
 from harness import describe_failure
-from rows import Row
+from model_rows import ModelRow, list_rows
+from rows import Operand, Row
 from torch_side import compute_expected
 from tuff_side import compare
 from workloads import Workloads
@@ -27,10 +28,48 @@ from workloads import Workloads
 # leaves out the cost of a call.
 _REPEATS = 9
 _SUITES = ("contraction", "conv_transpose")
+_OUT_OF_PLACE = {
+    torch.ops.aten.add_.Tensor: torch.ops.aten.add.Tensor,
+    torch.ops.aten.hardtanh_.default: torch.ops.aten.hardtanh.default,
+    torch.ops.aten.relu_.default: torch.ops.aten.relu.default,
+}
 
 
 def _get_path(folder: Path, row: Row, repeats: int) -> Path:
     return folder / f"{row.name}.{repeats}.vmfb"
+
+
+def adapt_model(
+    row: ModelRow, model: torch.nn.Module, inputs: Sequence[torch.Tensor]
+) -> tuple[Row, list[torch.Tensor]] | None:
+    """Returns a network from one image to one result as a row, and that row's inputs.
+
+    The weights are among those.
+    """
+    if row.training or len(inputs) != 1 or inputs[0].dim() != 4:
+        return None
+    weights = {k: x for k, x in model.state_dict().items() if x.is_floating_point()}
+
+    def peer(x: torch.Tensor, *values: torch.Tensor) -> Any:
+        given = dict(zip(weights, values, strict=True))
+        return torch.func.functional_call(model, given, (x,))
+
+    tensors = [*inputs, *weights.values()]
+    operands = [Operand(tuple(x.shape), x.dtype) for x in tensors]
+    return Row(row.name, "", "", operands, [], peer), tensors
+
+
+def _list_rows(pattern: str, smoke: bool) -> Iterator[Row]:
+    tables = (t for t in Workloads(smoke).tables if t.suite in _SUITES)
+    for row in (row for table in tables for row in table.rows):
+        is_plain = row.precision == "highest" and not row.prepare and not row.extra
+        if is_plain and len(row.outputs) == 1 and re.search(pattern, row.name):
+            yield row
+    for model in list_rows(smoke):
+        if re.search(pattern, model.name) and (
+            adapted := adapt_model(model, *model.build())
+        ):
+            yield adapted[0]
 
 
 def _import_row(row: Row) -> str:
@@ -42,6 +81,9 @@ def _import_row(row: Row) -> str:
         return [row.peer(*tensors)]
 
     graph = make_fx(forward, tracing_mode="fake", pre_dispatch=True)(*inputs)
+    # The importer takes no op that changes its operand, and no row needs one to.
+    for node in graph.graph.nodes:
+        node.target = _OUT_OF_PLACE.get(node.target, node.target)
     importer.import_stateless_graph(graph.graph, func_name="main")
     return str(importer.module)
 
@@ -121,20 +163,13 @@ def main() -> None:
     parser.add_argument("--smoke", action="store_true", help="use tiny shapes")
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
-    tables = (t for t in Workloads(arguments.smoke).tables if t.suite in _SUITES)
-    for row in (row for table in tables for row in table.rows):
-        is_plain = row.precision == "highest" and not row.prepare and not row.extra
-        if is_plain and len(row.outputs) == 1 and re.search(arguments.rows, row.name):
-            try:
-                compile_row(row, arguments.folder, arguments.target)
-                print(f"{row.name}: compiled", flush=True)
-            except Exception as error:
-                cause = re.search("error: .*", str(error))
-                print(
-                    f"{row.name}: {cause[0] if cause else describe_failure(error)}"[
-                        :200
-                    ]
-                )
+    for row in _list_rows(arguments.rows, arguments.smoke):
+        try:
+            compile_row(row, arguments.folder, arguments.target)
+            print(f"{row.name}: compiled", flush=True)
+        except Exception as error:
+            cause = re.search("error: .*", str(error))
+            print(f"{row.name}: {cause[0] if cause else describe_failure(error)}"[:200])
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ class Result:
     @property
     def ratio(self) -> float | None:
         """How many times as fast as PyTorch Tuff is."""
-        return _divide(self.torch_seconds, self.tuff_seconds)
+        return divide(self.torch_seconds, self.tuff_seconds)
 
 
 def get_ceiling(copy: Result) -> float | None:
@@ -48,31 +48,31 @@ def get_geometric_mean(results: Sequence[Result]) -> float | None:
 
 def format_ceiling(copy: Result) -> str:
     tuff, torch = (
-        _format(seconds and copy.necessary_bytes / seconds, 1e-9, ".0f")
+        format_number(seconds and copy.necessary_bytes / seconds, 1e-9, ".0f")
         for seconds in (copy.tuff_seconds, copy.torch_seconds)
     )
     return (
-        f"Copy ceiling, read plus written: {_format(get_ceiling(copy), 1e-9, '.0f')} "
+        f"Copy ceiling, read plus written: {format_number(get_ceiling(copy), 1e-9, '.0f')} "
         f"GB/s (Tuff {tuff}, PyTorch {torch})."
     )
 
 
-def _divide(first: float | None, second: float | None) -> float | None:
+def divide(first: float | None, second: float | None) -> float | None:
     return first / second if first and second else None
 
 
 def _format_fusion(result: Result) -> list[str]:
     return [
-        _format(result.launches, 1, "d"),
-        _format(result.compiled_seconds, 1e6, ".1f"),
-        _format(_divide(result.compiled_seconds, result.tuff_seconds), 1, ".2f"),
-        _format(result.dynamic_seconds, 1e6, ".1f"),
-        _format(_divide(result.dynamic_seconds, result.tuff_seconds), 1, ".2f"),
+        format_number(result.launches, 1, "d"),
+        format_number(result.compiled_seconds, 1e6, ".1f"),
+        format_number(divide(result.compiled_seconds, result.tuff_seconds), 1, ".2f"),
+        format_number(result.dynamic_seconds, 1e6, ".1f"),
+        format_number(divide(result.dynamic_seconds, result.tuff_seconds), 1, ".2f"),
     ]
 
 
 def _format_heuristic(results: Sequence[Result]) -> str:
-    shares = [_divide(each.tuff_seconds, each.untuned_seconds) for each in results]
+    shares = [divide(each.tuff_seconds, each.untuned_seconds) for each in results]
     mean = statistics.geometric_mean([share for share in shares if share] or [1])
     return f"The heuristic reaches {mean:.0%} of the tuned speed, over all rows."
 
@@ -95,22 +95,24 @@ def format_table(title: str, results: Sequence[Result], ceiling: float | None) -
         cells = [
             result.name + " †" * result.extra,
             result.workload,
-            _format(seconds, 1e6, ".1f"),
-            _format(result.torch_seconds, 1e6, ".1f"),
+            format_number(seconds, 1e6, ".1f"),
+            format_number(result.torch_seconds, 1e6, ".1f"),
             result.torch_layout or "-",
-            _format(result.ratio, 1, ".2f"),
-            _format(bandwidth, 1e-9, ".0f"),
-            _format(bandwidth and ceiling and bandwidth / ceiling, 1, ".0%"),
+            format_number(result.ratio, 1, ".2f"),
+            format_number(bandwidth, 1e-9, ".0f"),
+            format_number(bandwidth and ceiling and bandwidth / ceiling, 1, ".0%"),
         ]
         if has_flops:
-            cells.append(_format(seconds and result.flops / seconds, 1e-12, ".1f"))
-        cells += [_format(result.untuned_seconds, 1e6, ".1f")] * is_tuned
+            cells.append(
+                format_number(seconds and result.flops / seconds, 1e-12, ".1f")
+            )
+        cells += [format_number(result.untuned_seconds, 1e6, ".1f")] * is_tuned
         if has_iree:
-            cells.append(_format(result.iree_seconds, 1e6, ".1f"))
-            cells.append(_format(_divide(result.iree_seconds, seconds), 1, ".2f"))
+            cells.append(format_number(result.iree_seconds, 1e6, ".1f"))
+            cells.append(format_number(divide(result.iree_seconds, seconds), 1, ".2f"))
         lines.append(cells + _format_fusion(result) * is_fused)
     count = sum(not result.extra for result in results)
-    mean = _format(get_geometric_mean(results), 1, ".2f")
+    mean = format_number(get_geometric_mean(results), 1, ".2f")
     return "\n".join(
         [
             f"### {title}\n",
@@ -121,5 +123,5 @@ def format_table(title: str, results: Sequence[Result], ceiling: float | None) -
     )
 
 
-def _format(value: float | None, scale: float, style: str) -> str:
+def format_number(value: float | None, scale: float, style: str) -> str:
     return "-" if value is None else format(value * scale, style)

@@ -84,17 +84,17 @@ def _time_layout(
             held[index % len(held)] = None
             held[index % len(held)] = row.peer(*arguments)
 
-    return (_time_graph(run) if machine.cuda else _time_host(run)) / len(sets)
+    return (time_graph(run) if machine.cuda else time_host(run)) / len(sets)
 
 
-def _time_host(run: Callable[[int], None]) -> float:
+def time_host(run: Callable[[int], None]) -> float:
     run(1)
     start = time.perf_counter()
     run(1)
     return time.perf_counter() - start
 
 
-def _time_graph(run: Callable[[int], None]) -> float:
+def time_graph(run: Callable[[int], None]) -> float:
     """Returns the median GPU seconds of one round, replayed from a CUDA graph."""
     # cuDNN tries its algorithms on the first call, which a capture forbids.
     stream = torch.cuda.Stream()  # type: ignore[no-untyped-call]
@@ -107,24 +107,24 @@ def _time_graph(run: Callable[[int], None]) -> float:
         graph = torch.cuda.CUDAGraph()
         with torch.cuda.graph(graph, stream=stream):
             run(rounds)
-        return _time_replays(graph) / rounds
+        return time_replays(graph.replay) / rounds
 
     seconds = time_rounds(1)
     rounds = math.ceil(_REPLAY_SECONDS / seconds)
     return time_rounds(rounds) if rounds > 1 else seconds
 
 
-def _time_replays(graph: torch.cuda.CUDAGraph) -> float:
-    """The host runs ahead of the GPU here, so its latency is not counted."""
+def time_replays(replay: Callable[[], object]) -> float:
+    """Returns the median GPU seconds. The host's count only if it cannot keep ahead."""
     for _ in range(_WARM_UP_REPLAYS):
-        graph.replay()
+        replay()
     events = [
         torch.cuda.Event(enable_timing=True)  # type: ignore[no-untyped-call]
         for _ in range(_TIMED_REPLAYS + 1)
     ]
     events[0].record()
     for event in events[1:]:
-        graph.replay()
+        replay()
         event.record()
     torch.cuda.synchronize()
     milliseconds = [a.elapsed_time(b) for a, b in itertools.pairwise(events)]
