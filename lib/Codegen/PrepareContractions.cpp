@@ -45,12 +45,22 @@ static DenseElementsAttr moveToEnd(DenseElementsAttr elements, int64_t axis,
   return DenseElementsAttr::getFromRawBuffer(type.clone(shape), bytes);
 }
 
-/// Whether only a permute to channels last reads the result of `fusion`.
+/// Whether `op` is the fusion of a permute to or from channels last.
+static bool isTurn(Operation *op, bool toEnd) {
+  auto fusion = dyn_cast_if_present<kernel::FusionOp>(op);
+  return fusion && movesChannels(&fusion.getBody().front().front(), toEnd);
+}
+
 static bool storesChannelsLast(Operation *fusion) {
-  auto user = fusion->hasOneUse()
-                  ? dyn_cast<kernel::FusionOp>(*fusion->user_begin())
-                  : nullptr;
-  return user && movesChannels(&user.getBody().front().front(), /*toEnd=*/true);
+  return fusion->hasOneUse() && isTurn(*fusion->user_begin(), /*toEnd=*/true);
+}
+
+static bool readsChannelsLast(Operation *conv) {
+  auto inside = dyn_cast<BlockArgument>(conv->getOperand(0));
+  return inside && isTurn(conv->getParentOp()
+                              ->getOperand(inside.getArgNumber())
+                              .getDefiningOp(),
+                          /*toEnd=*/false);
 }
 
 /// The axis of the weight that tiles would pack along, if they are to run `op`;
@@ -69,7 +79,10 @@ findPackedAxis(Operation *op, const TargetInfo &target, StringRef precision) {
       return 0;
   } else if (isa<ConvOpInterface>(op)) {
     ProductSize size = Product::get(op)->size;
-    if (size.columns.min() >= 8 && size.depth.min() >= 4 &&
+    bool isTiled = size.columns.min() >= 8 ||
+                   (size.batches == 1 && readsChannelsLast(op) &&
+                    getExtents(op->getOperand(1))[1].min() >= 16);
+    if (isTiled && size.depth.min() >= 4 &&
         MatrixUnits::get(op->getOperand(0), op->getOperand(1), precision,
                          target))
       return 1;

@@ -37,11 +37,15 @@ func.func @tokens(%x: !x, %w: tensor<16x8x4x4xf16>) -> tensor<3x36x16xf16> {
 }
 
 func.func @thin(%x: tensor<2x5x7x16xf16>, %w: tensor<2x16x1x1xf16>, %dy: tensor<2x2x5x7xf16>)
-    -> (tensor<2x2x5x7xf16>, tensor<2x16x1x1xf16>) {
+    -> (tensor<2x2x5x7xf16>, tensor<2x16x1x1xf16>, tensor<16x2x1x1xf16>) {
   %a = tuff.permute %x dims = [0, 3, 1, 2] : (tensor<2x5x7x16xf16>) -> tensor<2x16x5x7xf16>
   %y = tuff.conv2d %a, %w : (tensor<2x16x5x7xf16>, tensor<2x16x1x1xf16>) -> tensor<2x2x5x7xf16>
   %d:3 = tuff.convolution_backward %dy, %a, %w
       : (tensor<2x2x5x7xf16>, tensor<2x16x5x7xf16>, tensor<2x16x1x1xf16>)
       -> (tensor<2x16x5x7xf16>, tensor<2x16x1x1xf16>, tensor<2xf16>)
-  return %y, %d#1 : tensor<2x2x5x7xf16>, tensor<2x16x1x1xf16>
+  %v = tuff.reshape %w : (tensor<2x16x1x1xf16>) -> tensor<16x2x1x1xf16>
+  %e:3 = tuff.convolution_backward %a, %dy, %v
+      : (tensor<2x16x5x7xf16>, tensor<2x2x5x7xf16>, tensor<16x2x1x1xf16>)
+      -> (tensor<2x2x5x7xf16>, tensor<16x2x1x1xf16>, tensor<16xf16>)
+  return %y, %d#1, %e#1 : tensor<2x2x5x7xf16>, tensor<2x16x1x1xf16>, tensor<16x2x1x1xf16>
 }

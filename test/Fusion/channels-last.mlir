@@ -75,3 +75,15 @@ func.func @strided_gradient(%dy: tensor<32x14x14x64xf16>, %x: tensor<32x28x28x64
   %g:3 = tuff.convolution_backward %a, %b, %w stride = 2 : (!half, !x, !w) -> (!x, !w, !c)
   return %g#1 : !w
 }
+
+// With three channels the gradient is thin, but `row` would read %dy across its
+// channels.
+// CHECK-LABEL: func @thin_gradient(
+// CHECK: tuff_kernel.dispatch @convolution_backward_tiled
+// CHECK: tuff_kernel.dispatch @convolution_backward_total
+func.func @thin_gradient(%dy: tensor<32x28x28x64xf16>, %x: tensor<32x3x28x28xf16>, %w: tensor<64x3x1x1xf16>) -> tensor<64x3x1x1xf16> {
+  %a = tuff.permute %dy dims = [0, 3, 1, 2] : (tensor<32x28x28x64xf16>) -> !x
+  %g:3 = tuff.convolution_backward %a, %x, %w
+      : (!x, tensor<32x3x28x28xf16>, tensor<64x3x1x1xf16>) -> (tensor<32x3x28x28xf16>, tensor<64x3x1x1xf16>, !c)
+  return %g#1 : tensor<64x3x1x1xf16>
+}

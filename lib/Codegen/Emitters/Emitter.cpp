@@ -76,16 +76,25 @@ Operation *tuff::getAnchor(kernel::FusionOp fusion) {
   return nullptr;
 }
 
-/// Whether a convolution reads whole vectors of channels, or in a weight's
-/// gradient of images. Only tiles load those side by side.
-static bool readsChannelsLast(ConvOpInterface conv) {
-  Value input = conv->getOperand(0);
-  Extents extents = getExtents(input);
-  auto [axis, alignment] = findVectorAxis(input);
-  return conv.getGroupCount() == 1 &&
-         extents.size() == conv.getSpatialRank() + 2 && axis < 2 &&
-         getVolume(ArrayRef(extents).drop_front(2)) != 1 &&
+/// Whether an operand of a convolution has whole vectors along one of its first
+/// `axes` axes. Only tiles load those side by side.
+static bool liesAlongLeadingAxis(Value operand, size_t axes) {
+  Extents extents = getExtents(operand);
+  auto [axis, alignment] = findVectorAxis(operand);
+  return axis < axes && getVolume(ArrayRef(extents).drop_front(2)) != 1 &&
          extents[axis].min() >= 16 && alignment % 4 == 0;
+}
+
+/// Whether a convolution's large operand has its channels last. In a weight's
+/// gradient, the channels of both operands are their first axes.
+static bool readsChannelsLast(ConvOpInterface conv, const ProductSize &size) {
+  Value input = conv->getOperand(0);
+  if (conv.getGroupCount() > 1 || size.depth.min() < 16 ||
+      getExtents(input).size() != conv.getSpatialRank() + 2)
+    return false;
+  return size.rows.estimate() >= 8
+             ? liesAlongLeadingAxis(input, 2)
+             : liesAlongLeadingAxis(conv->getOperand(1), 1);
 }
 
 static StringRef chooseSchedule(kernel::FusionOp fusion,
@@ -120,9 +129,8 @@ static StringRef chooseSchedule(kernel::FusionOp fusion,
         (size.rows * size.columns).min() >= 1024 && size.depth.min() >= 256 &&
         getMatrixUnits(anchor, target))
       return "tiled";
-    if (isConvolution && isWide(size.rows) && size.depth.min() >= 16 &&
-        getMatrixUnits(anchor, target) &&
-        readsChannelsLast(cast<ConvOpInterface>(anchor)))
+    if (isConvolution && getMatrixUnits(anchor, target) &&
+        readsChannelsLast(cast<ConvOpInterface>(anchor), size))
       return "tiled";
     if (size.depth.estimate() < 32 ||
         (isConvolution &&
