@@ -18,7 +18,6 @@ import torch
 from torch.fx.experimental.proxy_tensor import make_fx
 
 from harness import describe_failure
-from model_rows import ModelRow, list_rows
 from rows import Operand, Row
 from torch_side import compute_expected
 from tuff_side import compare
@@ -40,13 +39,13 @@ def _get_path(folder: Path, row: Row, repeats: int) -> Path:
 
 
 def adapt_model(
-    row: ModelRow, model: torch.nn.Module, inputs: Sequence[torch.Tensor]
+    name: str, model: torch.nn.Module, inputs: Sequence[torch.Tensor]
 ) -> tuple[Row, list[torch.Tensor]] | None:
     """Returns a network from one image to one result as a row, and that row's inputs.
 
     The weights are among those.
     """
-    if row.training or len(inputs) != 1 or inputs[0].dim() != 4:
+    if model.training or len(inputs) != 1 or inputs[0].dim() != 4:
         return None
     weights = {k: x for k, x in model.state_dict().items() if x.is_floating_point()}
 
@@ -56,10 +55,13 @@ def adapt_model(
 
     tensors = [*inputs, *weights.values()]
     operands = [Operand(tuple(x.shape), x.dtype) for x in tensors]
-    return Row(row.name, "", "", operands, [], peer), tensors
+    return Row(name, "", "", operands, [], peer), tensors
 
 
 def _list_rows(pattern: str, smoke: bool) -> Iterator[Row]:
+    # It needs torchvision, which run.py does without.
+    from model_rows import list_rows
+
     tables = (t for t in Workloads(smoke).tables if t.suite in _SUITES)
     for row in (row for table in tables for row in table.rows):
         is_plain = row.precision == "highest" and not row.prepare and not row.extra
@@ -67,7 +69,7 @@ def _list_rows(pattern: str, smoke: bool) -> Iterator[Row]:
             yield row
     for model in list_rows(smoke):
         if re.search(pattern, model.name) and (
-            adapted := adapt_model(model, *model.build())
+            adapted := adapt_model(model.name, *model.build())
         ):
             yield adapted[0]
 

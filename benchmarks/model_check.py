@@ -13,11 +13,11 @@ from tuff_side import MismatchError
 # Vectors of f32 on the CPU, by name.
 type Outcome = dict[str, Tensor]
 
-# Tuff may err so many times as much as PyTorch, and by two roundings more.
-_MARGIN = 3
-# Whatever PyTorch's error is, a result of zeros must not pass. The first step of Adam
-# is the gradient's sign, which roundings alone can put off by half its norm.
-_MAX_ERROR = 0.9
+# Tuff may err so many times as much as PyTorch, and by two roundings more. But in
+# bf16, PyTorch's gradients are off by up to a third, so the excess is bounded too.
+_MARGIN, _MAX_EXCESS = 3, 0.15
+# Whatever PyTorch's error is, a result of zeros must not pass.
+_MAX_ERROR = 0.75
 
 
 def _join(tensors: Sequence[Tensor]) -> Tensor:
@@ -56,7 +56,8 @@ def check(
     for name, wanted in exact.items():
         ours.append(_measure_error(actual[name], wanted))
         theirs.append(_measure_error(peer[name], wanted))
-        limit = min(_MARGIN * theirs[-1] + torch.finfo(dtype).eps, _MAX_ERROR)
+        limit = _MARGIN * theirs[-1] + torch.finfo(dtype).eps
+        limit = min(limit, theirs[-1] + _MAX_EXCESS, _MAX_ERROR)
         # NaN must fail too.
         if not ours[-1] <= limit:
             raise MismatchError(

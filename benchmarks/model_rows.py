@@ -12,6 +12,9 @@ from torchvision import models
 
 from networks import Dcgan, Gpt2, UNet
 
+# With the usual eps, the first step would be the gradient's sign, which a rounding flips.
+_ADAM = partial(torch.optim.Adam, eps=1e-3)
+
 
 @dataclass(frozen=True)
 class Training:
@@ -142,7 +145,7 @@ def _list_unet_rows(smoke: bool) -> tuple[ModelRow, ModelRow]:
     make = partial(UNet, [*widths, 2 * widths[-1]], classes=2)
     images, labels = ((batch, 3, side, side), None), ((batch, side, side), 2)
     workload = f"U-Net, {batch}x3x{side}x{side}"
-    adam = Training(_classify, partial(torch.optim.Adam, lr=1e-3))
+    adam = Training(_classify, partial(_ADAM, lr=1e-3))
     return (
         ModelRow("unet_inference", workload, 1.0, make, [images]),
         ModelRow(
@@ -172,7 +175,7 @@ def _get_dcgan_training(smoke: bool) -> ModelRow:
         1.2,
         partial(Dcgan, widths, latent),
         [((batch, 3, side, side), None), ((batch, latent, 1, 1), None)],
-        Training(_criticize, partial(torch.optim.Adam, lr=2e-4, betas=(0.5, 0.999))),
+        Training(_criticize, partial(_ADAM, lr=2e-4, betas=(0.5, 0.999))),
     )
 
 

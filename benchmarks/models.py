@@ -186,7 +186,7 @@ class Measurement:
         result.torch_bytes = sizes[best]
 
     def time_iree(self, iree: Iree) -> None:
-        if adapted := adapt_model(self._row, self._model, self._inputs):
+        if adapted := adapt_model(self._row.name, self._model, self._inputs):
             row, inputs = adapted
             if iree.can_run(row):
                 with noting_failure(self._result, "IREE"):

@@ -7,7 +7,7 @@ cudnn.benchmark on, in the faster of its two layouts, and with TF32 only beside
 fails is reported at the end, and the exit status is then 1.
 
 Suite `fusion` also times a module with dynamic shapes, and torch.compile, whose
-failure only empties its column.
+failure only empties its column. Suite `models` is a command of its own: models.py.
 """
 
 import argparse

@@ -47,7 +47,9 @@ class Network:
     def _add_layer(self, values, chance, weigh):
         x = chance.choice(values[-2:])
         alike = [y for y in values if y.shape[2:] == x.shape[2:]]
-        kind = chance.choice(["conv", "conv", "conv", "relu", "add", "cat", "max", "mean"])
+        kind = chance.choice(
+            ["conv", "conv", "conv", "relu", "add", "cat", "max", "mean"]
+        )
         if kind == "relu":
             return ops.relu(x + weigh(x.shape[1], *[1] * self.rank))
         if kind == "add":

@@ -89,7 +89,9 @@ def test_without_a_graph_the_baseline_is_eager(command, run, monkeypatch, tmp_pa
     assert "failed on mobilenet_v2_1: no capture" in output
 
 
-@pytest.mark.parametrize(("wrong", "theirs"), [(1.01, 1.001), (torch.nan, 1), (0, 2)])
+@pytest.mark.parametrize(
+    ("wrong", "theirs"), [(1.01, 1.001), (torch.nan, 1), (1.5, 1.3), (0, 2)]
+)
 def test_an_error_is_judged_by_that_of_pytorch(command, wrong, theirs):
     def scale(factor):
         return {"y": factor * torch.arange(5.0)}
