@@ -8,6 +8,7 @@
 #include "Emitters/Attention/Attention.h"
 #include "Folds/Convolution.h"
 #include "Tile/TiledProduct.h"
+#include "Views.h"
 
 #include "tuff/Dialect/Builder.h"
 #include "tuff/Dialect/Ops/Convolution.h"
@@ -44,16 +45,44 @@ static DenseElementsAttr moveToEnd(DenseElementsAttr elements, int64_t axis,
   return DenseElementsAttr::getFromRawBuffer(type.clone(shape), bytes);
 }
 
-/// The axis of the weight that tiles would pack along, if they are to run `op`.
+/// Whether `op` is the fusion of a permute to or from channels last.
+static bool isTurn(Operation *op, bool toEnd) {
+  auto fusion = dyn_cast_if_present<kernel::FusionOp>(op);
+  return fusion && movesChannels(&fusion.getBody().front().front(), toEnd);
+}
+
+static bool storesChannelsLast(Operation *fusion) {
+  return fusion->hasOneUse() && isTurn(*fusion->user_begin(), /*toEnd=*/true);
+}
+
+static bool readsChannelsLast(Operation *conv) {
+  auto inside = dyn_cast<BlockArgument>(conv->getOperand(0));
+  return inside && isTurn(conv->getParentOp()
+                              ->getOperand(inside.getArgNumber())
+                              .getDefiningOp(),
+                          /*toEnd=*/false);
+}
+
+/// The axis of the weight that tiles would pack along, if they are to run `op`;
+/// or that which the threads of a depthwise convolution lie along.
 static std::optional<int64_t>
 findPackedAxis(Operation *op, const TargetInfo &target, StringRef precision) {
+  if (isa<ConvOpInterface, ConvTransposeOpInterface>(op)) {
+    Extents weight = getExtents(op->getOperand(1));
+    if (weight[0] == op->getAttrOfType<IntegerAttr>("groups").getInt() &&
+        weight[1] == 1 && storesChannelsLast(op->getParentOp()))
+      return 0;
+  }
   if (auto transposed = dyn_cast<ConvTransposeOpInterface>(op)) {
     TransposedConvolution conv(transposed);
     if (conv.inputChannels.min() >= 4 && conv.outputChannels.min() >= 8)
       return 0;
   } else if (isa<ConvOpInterface>(op)) {
     ProductSize size = Product::get(op)->size;
-    if (size.columns.min() >= 8 && size.depth.min() >= 4 &&
+    bool isTiled = size.columns.min() >= 8 ||
+                   (size.batches == 1 && readsChannelsLast(op) &&
+                    getExtents(op->getOperand(1))[1].min() >= 16);
+    if (isTiled && size.depth.min() >= 4 &&
         MatrixUnits::get(op->getOperand(0), op->getOperand(1), precision,
                          target))
       return 1;

@@ -76,6 +76,27 @@ Operation *tuff::getAnchor(kernel::FusionOp fusion) {
   return nullptr;
 }
 
+/// Whether an operand of a convolution has whole vectors along one of its first
+/// `axes` axes. Only tiles load those side by side.
+static bool liesAlongLeadingAxis(Value operand, size_t axes) {
+  Extents extents = getExtents(operand);
+  auto [axis, alignment] = findVectorAxis(operand);
+  return axis < axes && getVolume(ArrayRef(extents).drop_front(2)) != 1 &&
+         extents[axis].min() >= 16 && alignment % 4 == 0;
+}
+
+/// Whether a convolution's large operand has its channels last. In a weight's
+/// gradient, the channels of both operands are their first axes.
+static bool readsChannelsLast(ConvOpInterface conv, const ProductSize &size) {
+  Value input = conv->getOperand(0);
+  if (conv.getGroupCount() > 1 || size.depth.min() < 16 ||
+      getExtents(input).size() != conv.getSpatialRank() + 2)
+    return false;
+  return size.rows.estimate() >= 8
+             ? liesAlongLeadingAxis(input, 2)
+             : liesAlongLeadingAxis(conv->getOperand(1), 1);
+}
+
 static StringRef chooseSchedule(kernel::FusionOp fusion,
                                 const TargetInfo &target, Cases &cases) {
   Operation *anchor = getAnchor(fusion);
@@ -107,6 +128,9 @@ static StringRef chooseSchedule(kernel::FusionOp fusion,
     if (!isConvolution && size.rows.min() > 1 && size.columns.min() > 1 &&
         (size.rows * size.columns).min() >= 1024 && size.depth.min() >= 256 &&
         getMatrixUnits(anchor, target))
+      return "tiled";
+    if (isConvolution && getMatrixUnits(anchor, target) &&
+        readsChannelsLast(cast<ConvOpInterface>(anchor), size))
       return "tiled";
     if (size.depth.estimate() < 32 ||
         (isConvolution &&
