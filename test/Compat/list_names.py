@@ -12,6 +12,9 @@ from importlib import resources
 from pathlib import Path
 
 import tuff
+import tuff.onnx
+from tuff._torch.model import Model
+from tuff._torch.training import TrainingStep
 
 
 def run(*command):
@@ -67,7 +70,9 @@ def list_python(name, value):
 
 
 names = [*list_symbols(), *list_flags(), *list_ops()]
-for module in tuff, tuff.ops:
+names += list_python("from_torch()", Model)
+names += list_python("training_step()", TrainingStep)
+for module in tuff, tuff.onnx, tuff.ops:
     for name in module.__all__:
         names += list_python(f"{module.__name__}.{name}", getattr(module, name))
 print(*sorted(set(names)), sep="\n")

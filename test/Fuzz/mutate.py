@@ -1,6 +1,6 @@
-"""Gives the commands mutated programs. Each must end in a right result or a message.
+"""Gives the commands mutated programs, descriptions and schedules.
 
-Every mutant is compiled, under a cap on memory and time. A single op on small tensors
+Each must end in a right result or a message. It is compiled, under a cap on memory and time. A single op on small tensors
 is then run, and compared with the reference interpreter.
 """
 
@@ -15,12 +15,21 @@ import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-from mutations import NUMBER, ROOT, TENSOR, Call, list_calls, list_programs
+from mutations import (
+    GPU,
+    NUMBER,
+    TENSOR,
+    Call,
+    change_setting,
+    draw_description,
+    draw_heavy_call,
+    list_calls,
+    list_programs,
+)
 
 # A sanitizer reserves terabytes, and is slow.
 SANITIZED = "ASAN_OPTIONS" in os.environ
 CAPPED = "prlimit", *(["--cpu=60"] if SANITIZED else ["--data=2000000000", "--cpu=10"])
-TARGETS = "portable", ROOT / "test/Inputs/h200.json"
 CALLS, PROGRAMS = list_calls(), list_programs()
 # These blame Tuff, not the program.
 INTERNAL = re.compile(
@@ -55,6 +64,10 @@ def run(source, *command):
     return done.stderr
 
 
+def compile_for(target, source, *flags):
+    return run(source, "tuff-compile", f"--target={target}", "--report", *flags)
+
+
 def is_small(call):
     """A long run is no fault in a program that asks for much work."""
     shapes = [TENSOR.fullmatch(type) for type in call.operands + call.results]
@@ -68,23 +81,54 @@ def is_small(call):
     )
 
 
-def try_mutant(seed):
-    rng = random.Random(seed)
+def try_program(rng):
     mutant = copy.deepcopy(rng.choice(PROGRAMS if rng.random() < 0.2 else CALLS))
     for _ in range(rng.choice([1, 1, 2, 3])):
         mutant.mutate(rng)
     flags = ["--vjp=main"] * (isinstance(mutant, Call) and rng.random() < 0.3)
-    compile = "tuff-compile", f"--target={rng.choice(TARGETS)}", "--report", *flags
+    target = rng.choice(["portable", GPU])
+    for _ in range(4):
+        message = compile_for(target, mutant, *flags)
+        if not mutant.repair(message):
+            break
+    if message:
+        return "refused"
+    if not isinstance(mutant, Call) or not is_small(mutant):
+        return "compiled"
+    return "refused" if run(mutant, "tuff-run", "--check", *flags) else "checked"
+
+
+def try_description(rng):
+    refusal = compile_for(draw_description(rng), draw_heavy_call(rng))
+    return "refused" if refusal else "compiled"
+
+
+def try_schedule(rng):
+    """A tuning file's choices pass the same checks as one that is pinned."""
+    call, target = draw_heavy_call(rng), rng.choice(["portable", GPU])
+    lowered = subprocess.run(
+        [
+            "tuff-opt",
+            f"--tuff-to-gpu=target={target}",
+            "--mlir-print-ir-after=tuff-select-schedules",
+        ],
+        input=str(call),
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    schedule = re.findall(r"#tuff\.schedule<.*?>", lowered.stderr)[-1]
+    if NUMBER.search(schedule):
+        call.clauses += f" {{tuff.schedule = {change_setting(rng, schedule)}}}"
+    return "refused" if compile_for(target, call) else "compiled"
+
+
+def try_mutant(seed):
+    rng = random.Random(seed)
     try:
-        for _ in range(4):
-            message = run(mutant, *compile)
-            if not mutant.repair(message):
-                break
-        if message:
-            return "refused"
-        if not isinstance(mutant, Call) or not is_small(mutant):
-            return "compiled"
-        return "refused" if run(mutant, "tuff-run", "--check", *flags) else "checked"
+        return rng.choices([try_program, try_description, try_schedule], [8, 1, 1])[0](
+            rng
+        )
     except Fault as fault:
         print(f"\n== seed {seed}: {fault}", flush=True)
         return "faults"

@@ -7,6 +7,7 @@ from importlib import resources
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+GPU = ROOT / "test/Inputs/h200.json"
 OPS = {
     op["name"]: op
     for op in json.loads(resources.files("tuff").joinpath("_ops.json").read_text())
@@ -216,3 +217,65 @@ def list_programs():
         and "tuff_kernel" not in text.text
         and len(text.text) < 3000
     ]
+
+
+# Ops that are large enough for each schedule to use the device's limits.
+HEAVY = """
+%y = tuff.add %a, %b : tensor<300x1000xf32>
+%y = tuff.permute %x dims = [1, 0] : (tensor<300x256xf16>) -> tensor<256x300xf16>
+%y = tuff.softmax %x dim = 1 : tensor<8x70000xf32>
+%y = tuff.sum %x dim = [0] : (tensor<5000x96xf32>) -> tensor<96xf32>
+%y = tuff.cumsum %x dim = 1 : tensor<3x9000xf32>
+%y, %i = tuff.sort %x : (tensor<2x9000xf32>) -> (tensor<2x9000xf32>, tensor<2x9000xi32>)
+%y = tuff.matmul %a, %b : tensor<256x256xf32>
+%y = tuff.matmul %a, %b : tensor<256x256xf16>
+%y = tuff.max_pool2d %x kernel_size = 3 stride = 1 padding = 1 : tensor<2x8x64x64xf32>
+%y = tuff.conv2d %x, %w : (tensor<2x32x18x18xf16>, tensor<32x32x3x3xf16>) -> tensor<2x32x16x16xf16>
+%y = tuff.conv_transpose2d %x, %w stride = 2 : (tensor<2x64x16x16xf16>, tensor<64x64x2x2xf16>) -> tensor<2x64x32x32xf16>
+%y = tuff.conv_transpose2d %x, %w stride = 2 : (tensor<2x4x16x16xf32>, tensor<4x3x2x2xf32>) -> tensor<2x3x32x32xf32>
+%y = tuff.scaled_dot_product_attention %q, %k, %v : tensor<1x2x128x64xf16>
+%y = tuff.index_add %x, %i, %s dim = 0 : (tensor<500x8xf32>, tensor<3000xi32>, tensor<3000x8xf32>) -> tensor<500x8xf32>
+"""
+
+
+def draw_heavy_call(rng):
+    return Call.parse(rng.choice(HEAVY.strip().splitlines()))
+
+
+def change_setting(rng, text):
+    """Changes numbers in a schedule or a description, mostly to plausible ones."""
+    plausible = [
+        1,
+        2,
+        3,
+        4,
+        8,
+        16,
+        24,
+        32,
+        64,
+        96,
+        128,
+        129,
+        192,
+        256,
+        1000,
+        16384,
+        20000,
+    ]
+    for _ in range(rng.choice([1, 1, 2, 3])):
+        match = rng.choice(list(NUMBER.finditer(text)))
+        new = rng.choice(plausible) if rng.random() < 0.7 else draw_integer(rng)
+        text = f"{text[: match.start()]}{new}{text[match.end() :]}"
+    return text
+
+
+def draw_description(rng):
+    fields = json.loads(GPU.read_text())
+    numbers = {k: v for k, v in fields.items() if k.startswith(("max", "sub", "comp"))}
+    fields |= json.loads(change_setting(rng, json.dumps(numbers)))
+    fields["features"] = [name for name in fields["features"] if rng.random() < 0.9]
+    if rng.random() < 0.3:
+        shape = "x".join(str(rng.choice([8, 16, 32, 64])) for _ in range(3))
+        fields["features"].append(f"matrix_f16_{shape}")
+    return json.dumps(fields)
