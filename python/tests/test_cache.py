@@ -186,8 +186,9 @@ for save, path in (traced.save, "old.tuff"), (traced.save_mlir, "old.mlir"):
 setrlimit(RLIMIT_FSIZE, usual)
 print(module(x).tolist()[0])"""
     assert start(script).communicate()[0].split() == ["True", "True", "-1.0"]
-    files = [path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()]
-    assert files == [b"old"] * 3
+    # The pipelines may have been saved once there was room again.
+    files = [x for x in tmp_path.rglob("*") if x.is_file() and x.suffix != ".pipelines"]
+    assert [path.read_bytes() for path in files] == [b"old"] * 3
 
 
 def test_an_interrupted_write_leaves_the_old_file(tmp_path):
