@@ -8,9 +8,11 @@ using namespace tuff;
 /// Takes one from `room` for each atom that the extent has, at any depth.
 static bool fitsIn(const Extent &extent, int64_t &room) {
   for (const ExtentTerm &term : extent.terms())
-    for (const ExtentAtom &atom : term.atoms)
-      if (--room < 0 || !fitsIn(atom.lhs, room) || !fitsIn(atom.rhs, room))
+    for (const ExtentAtom &atom : term.atoms) {
+      --room;
+      if (room < 0 || !fitsIn(atom.lhs, room) || !fitsIn(atom.rhs, room))
         return false;
+    }
   return true;
 }
 
