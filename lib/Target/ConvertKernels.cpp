@@ -57,6 +57,8 @@ static constexpr FeatureUse kFeatureUses[] = {
     {"device_addresses", Capability::PhysicalStorageBufferAddresses},
     {"round_even_f16", Capability::RoundingModeRTE,
      spirv::ExecutionMode::RoundingModeRTE, 16},
+    {"round_even_f64", Capability::RoundingModeRTE,
+     spirv::ExecutionMode::RoundingModeRTE, 64},
     {"preserve_specials_f16", Capability::SignedZeroInfNanPreserve,
      spirv::ExecutionMode::SignedZeroInfNanPreserve, 16},
     {"preserve_specials_f32", Capability::SignedZeroInfNanPreserve,
@@ -216,6 +218,10 @@ static LogicalResult convert(gpu::GPUModuleOp source, spirv::ModuleOp module,
   if (failed(noteFloatFeatures(function, target, needs)) ||
       failed(lowerKernelOps(module, body, target, needs)))
     return failure();
+  // Some devices have one rounding mode for f16 and f64.
+  if (target.roundsEven64 && needs.features.contains("float64") &&
+      needs.features.contains("round_even_f16"))
+    needs.features.insert("round_even_f64");
   if (!llvm::all_of(body.getArguments(),
                     [](Value argument) { return argument.use_empty(); }))
     return source.emitOpError(

@@ -116,6 +116,7 @@ Expected<TargetInfo> TargetInfo::fromJson(StringRef text) {
   target.hasStorage8 = has({"storage8"});
   target.hasStorage16 = has({"storage16"});
   target.hasFloat64 = has({"float64"});
+  target.roundsEven64 = has({"round_even_f64"});
   target.hasDeviceAddresses = has({"device_addresses", "int64"});
   target.preservesSpecials64 = has({"preserve_specials_f64"});
   target.preservesSpecials = has({"preserve_specials_f32"});

@@ -21,9 +21,9 @@ void Arena::place(const format::PlanT &plan, Frame &frame) {
                  uint64_t first, uint64_t last) {
     uint64_t bytes = std::max(frame.symbols.evaluateSize(expr, what), least);
     if (bytes > pageSize)
-      fail(TUFF_ERROR_UNSUPPORTED, what, " is ", bytes,
-           " bytes, beyond the maxMemoryAllocationSize of ", physical.info.name,
-           ", which is ", physical.maxAllocationSize);
+      fail(TUFF_ERROR_UNSUPPORTED, what, " is ", bytes, " bytes, beyond the ",
+           physical.allocationLimit, " of ", physical.info.name, ", which is ",
+           physical.maxAllocationSize);
     lives.push_back({format::align(bytes), first, last});
   };
   for (const auto &block : plan.blocks) {

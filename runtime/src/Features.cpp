@@ -13,6 +13,7 @@ std::vector<std::string_view> Features::getNames() const {
                                {storage16, "storage16"},
                                {deviceAddresses, "device_addresses"},
                                {roundEvenF16, "round_even_f16"},
+                               {roundEvenF64, "round_even_f64"},
                                {preserveSpecialsF16, "preserve_specials_f16"},
                                {preserveSpecialsF32, "preserve_specials_f32"},
                                {preserveSpecialsF64, "preserve_specials_f64"},

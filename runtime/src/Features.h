@@ -19,6 +19,7 @@ struct Features {
   bool storage8 = false;
   bool deviceAddresses = false;
   bool roundEvenF16 = false;
+  bool roundEvenF64 = false;
   bool preserveSpecialsF16 = false;
   bool preserveSpecialsF32 = false;
   bool preserveSpecialsF64 = false;

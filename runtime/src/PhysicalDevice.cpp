@@ -74,6 +74,9 @@ void PhysicalDevice::queryCapabilities(const FeatureChain *enabled) {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV};
   VkPhysicalDeviceShaderCorePropertiesAMD amd{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_AMD};
+  VkPhysicalDeviceMaintenance4Properties buffers{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES, nullptr,
+      /*maxBufferSize=*/UINT64_MAX};
   FeatureChain offered;
 
   chain(all, core11);
@@ -87,6 +90,9 @@ void PhysicalDevice::queryCapabilities(const FeatureChain *enabled) {
     chain(all, subgroupControl);
     chain(offered.head, offered.control);
   }
+  if (getVersion() >= VK_API_VERSION_1_3 ||
+      has(VK_KHR_MAINTENANCE_4_EXTENSION_NAME))
+    chain(all, buffers);
   if (has(VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME))
     chain(offered.head, offered.executables);
   if (has(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME))
@@ -100,7 +106,11 @@ void PhysicalDevice::queryCapabilities(const FeatureChain *enabled) {
 
   driver = concat(core12.driverName, " ", core12.driverInfo);
   subgroupSize = core11.subgroupSize;
-  maxAllocationSize = core11.maxMemoryAllocationSize;
+  maxAllocationSize =
+      std::min(core11.maxMemoryAllocationSize, buffers.maxBufferSize);
+  allocationLimit = maxAllocationSize < core11.maxMemoryAllocationSize
+                        ? "maxBufferSize"
+                        : "maxMemoryAllocationSize";
   computeUnits =
       std::max(nvidia.shaderSMCount, amd.shaderEngineCount *
                                          amd.shaderArraysPerEngineCount *
@@ -114,9 +124,13 @@ void PhysicalDevice::queryCapabilities(const FeatureChain *enabled) {
   features.storage8 = usable.core12.storageBuffer8BitAccess;
   features.deviceAddresses = usable.core12.bufferDeviceAddress;
   features.storage16 = usable.core11.storageBuffer16BitAccess;
-  features.roundEvenF16 = core12.shaderRoundingModeRTEFloat16 &&
-                          core12.roundingModeIndependence !=
-                              VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
+  VkShaderFloatControlsIndependence rounding = core12.roundingModeIndependence;
+  bool isF32Apart = rounding != VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
+  features.roundEvenF64 = core12.shaderRoundingModeRTEFloat64 && isF32Apart;
+  features.roundEvenF16 =
+      core12.shaderRoundingModeRTEFloat16 && isF32Apart &&
+      (rounding == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL ||
+       features.roundEvenF64 || !features.float64);
   features.preserveSpecialsF16 = core12.shaderSignedZeroInfNanPreserveFloat16;
   features.preserveSpecialsF32 = core12.shaderSignedZeroInfNanPreserveFloat32;
   features.preserveSpecialsF64 = core12.shaderSignedZeroInfNanPreserveFloat64;

@@ -94,10 +94,14 @@ void getProperties2(VkPhysicalDevice device, VkPhysicalDeviceProperties2 *all) {
   limits.minStorageBufferOffsetAlignment = limits.nonCoherentAtomSize = 256;
   if (auto *core11 = find<VkPhysicalDeviceVulkan11Properties>(
           all, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES)) {
-    core11->maxMemoryAllocationSize = 1 << 30;
+    // Where maxBufferSize exists, a test needs that to be the lower limit.
+    core11->maxMemoryAllocationSize = (1 << 30) + (hidesFeatures() ? 0 : 4096);
     if (hidesFeatures())
       core11->subgroupSupportedOperations = VK_SUBGROUP_FEATURE_BASIC_BIT;
   }
+  if (auto *buffers = find<VkPhysicalDeviceMaintenance4Properties>(
+          all, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES))
+    buffers->maxBufferSize = 1 << 30;
   if (hidesFeatures())
     all->properties.apiVersion = VK_API_VERSION_1_2;
 }

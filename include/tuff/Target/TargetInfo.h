@@ -49,6 +49,8 @@ struct TargetInfo {
   /// Whether single bytes, and single 16-bit words, can be stored.
   bool hasStorage8 = false, hasStorage16 = false;
   bool hasFloat64 = false;
+  /// Whether f64 arithmetic can be told to round to even.
+  bool roundsEven64 = false;
   bool hasDeviceAddresses = false;
   /// Whether f64 arithmetic can be told to keep NaN, infinities and -0.
   bool preservesSpecials64 = false;
