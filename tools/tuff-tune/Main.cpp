@@ -8,6 +8,7 @@
 #include "Common/DeviceFlag.h"
 #include "Common/Program.h"
 #include "tuff/Compiler/Tool.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace llvm;
 using namespace tuff;
@@ -27,13 +28,22 @@ static cl::list<std::string>
     merged("merge", cl::cat(getToolCategory()), cl::value_desc("FILE"),
            cl::desc("Add the entries of another tuning file"));
 
+/// The compiler's flags that have no bearing on a search.
+static auto getIdleFlags() {
+  return map_to_vector(
+      ArrayRef<StringRef>{"target", "tuning", "dump-dir", "remarks"},
+      [](StringRef name) { return cl::getRegisteredOptions().lookup(name); });
+}
+
 static void tune() {
   if (inputPath.empty() && merged.empty())
     throw UsageError("expected a file to tune, or --merge");
-  if (hasTargetFlag() || !getTuningFlag().empty())
-    throw UsageError(
-        "this tunes for the device that --device names, into the file "
-        "that -o names, so it takes no --target or --tuning");
+  for (const cl::Option *flag : getIdleFlags())
+    if (flag->getNumOccurrences() > 0)
+      throw UsageError(
+          "this tunes for the device that --device names, into the file "
+          "that -o names, and takes no --" +
+          flag->ArgStr.str());
   for (const std::string &path : merged)
     check(tuff_tuning_merge(outputPath.c_str(), path.c_str()));
   if (inputPath.empty())
@@ -44,6 +54,8 @@ static void tune() {
 
 int main(int argc, char **argv) {
   cl::HideUnrelatedOptions(getToolCategory());
+  for (cl::Option *flag : getIdleFlags())
+    flag->setHiddenFlag(cl::ReallyHidden);
   return runTool(argc, argv,
                  "Tunes the kernels of a Tuff program for a device\n", tune);
 }
