@@ -267,8 +267,9 @@ void KernelBuilder::store(Value buffer, Value position,
 
 void KernelBuilder::barrier() { gpu::BarrierOp::create(builder, loc); }
 
-Value KernelBuilder::exchange(Value value, Value partner, bool isMask) {
-  auto move = [&](Value word) { return exchange(word, partner, isMask); };
+Value KernelBuilder::shuffleXor(Value value, int64_t mask) {
+  Value partner = integer(mask);
+  auto move = [&](Value word) { return shuffleXor(word, mask); };
   if (value.getType().isInteger(1))
     return apply(ScalarOp::EqualI,
                  move(apply(ScalarOp::Select, value, integer(1), integer(0))),
@@ -279,18 +280,10 @@ Value KernelBuilder::exchange(Value value, Value partner, bool isMask) {
     Value low = move(apply(ScalarOp::LowWord, value));
     return apply(ScalarOp::Join, low, move(apply(ScalarOp::HighWord, value)));
   }
-  return gpu::ShuffleOp::create(
-             builder, loc, value, partner, integer(shape.subgroupSize),
-             isMask ? gpu::ShuffleMode::XOR : gpu::ShuffleMode::IDX)
+  return gpu::ShuffleOp::create(builder, loc, value, partner,
+                                integer(shape.subgroupSize),
+                                gpu::ShuffleMode::XOR)
       .getShuffleResult();
-}
-
-Value KernelBuilder::shuffleXor(Value value, int64_t mask) {
-  return exchange(value, integer(mask), /*isMask=*/true);
-}
-
-Value KernelBuilder::shuffle(Value value, Value lane) {
-  return exchange(value, lane, /*isMask=*/false);
 }
 
 void KernelBuilder::failIf(Value condition) {

@@ -196,8 +196,6 @@ public:
   void barrier();
   /// The `value` of the thread whose id differs in the bits of `mask`.
   mlir::Value shuffleXor(mlir::Value value, int64_t mask);
-  /// The `value` of the thread at the i32 `lane` of this subgroup.
-  mlir::Value shuffle(mlir::Value value, mlir::Value lane);
 
   // Cooperative matrices. All threads of a subgroup must take part.
 
@@ -238,7 +236,6 @@ private:
   mlir::Value applyToWords(ScalarOp op, mlir::Value a, mlir::Value b,
                            mlir::Value c);
   mlir::Value shiftWords(ScalarOp op, mlir::Value value, mlir::Value amount);
-  mlir::Value exchange(mlir::Value value, mlir::Value partner, bool isMask);
   /// Writes the status for the failures of the innermost scope.
   void reportFailures();
   /// Like apply(), but placed as far out as the operands allow.

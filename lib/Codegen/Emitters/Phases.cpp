@@ -12,7 +12,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Emitters/ConvTranspose.h"
-#include "Tile/TiledProduct.h"
+#include "Emitters/Tiled.h"
 #include "Views.h"
 
 using namespace mlir;
@@ -197,14 +197,6 @@ private:
   /// Those of one group of the input, padded.
   Extent channels;
 };
-
-struct PhasesEmitter final : Emitter {
-  explicit PhasesEmitter(TiledProduct product) : product(std::move(product)) {}
-  FailureOr<Scalars> emit(const LaunchSite &site) const override {
-    return product.emit(site, "phases");
-  }
-  TiledProduct product;
-};
 } // namespace
 
 std::unique_ptr<Emitter> tuff::createPhasesEmitter(kernel::FusionOp fusion,
@@ -214,7 +206,8 @@ std::unique_ptr<Emitter> tuff::createPhasesEmitter(kernel::FusionOp fusion,
       getConvolution(fusion, parameters);
   if (!conv)
     return nullptr;
-  return std::make_unique<PhasesEmitter>(
+  return std::make_unique<ProductEmitter>(
       TiledProduct(conv->op, std::make_unique<Phases>(*conv, parameters),
-                   target, parameters));
+                   target, parameters),
+      "phases");
 }

@@ -5,21 +5,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Emitters/Emitter.h"
-#include "Tile/TiledProduct.h"
+#include "Emitters/Tiled.h"
 
 using namespace mlir;
 using namespace tuff;
-
-namespace {
-struct TiledEmitter final : Emitter {
-  explicit TiledEmitter(TiledProduct product) : product(std::move(product)) {}
-  FailureOr<Scalars> emit(const LaunchSite &site) const override {
-    return product.emit(site, "tiled");
-  }
-  TiledProduct product;
-};
-} // namespace
 
 std::unique_ptr<Emitter> tuff::createTiledProductEmitter(
     kernel::FusionOp fusion, const TargetInfo &target, Parameters &parameters) {
@@ -30,6 +19,6 @@ std::unique_ptr<Emitter> tuff::createTiledProductEmitter(
       !parameters.require(hasResultsShapedLike(fusion, op),
                           "results of the product's shape"))
     return nullptr;
-  return std::make_unique<TiledEmitter>(
-      TiledProduct(op, std::move(product), target, parameters));
+  return std::make_unique<ProductEmitter>(
+      TiledProduct(op, std::move(product), target, parameters), "tiled");
 }
