@@ -8,6 +8,7 @@ install(TARGETS tuff_runtime tuff_runtime_static EXPORT TuffRuntime
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/tuff TYPE INCLUDE FILES_MATCHING PATTERN "runtime*")
 install(EXPORT TuffRuntime NAMESPACE Tuff:: DESTINATION ${package})
+install(FILES ../LICENSE ../NOTICE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/tuff)
 
 # A program keeps working with every later release.
 write_basic_package_version_file(TuffConfigVersion.cmake
