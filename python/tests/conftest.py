@@ -1,8 +1,9 @@
-"""Fixtures: a temporary cache of compiled modules, and the places to run in."""
+"""Fixtures: a temporary cache of compiled modules, places to run in, and a spy."""
 
 import pytest
 
 import tuff
+from tuff import _native
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -20,3 +21,17 @@ def everywhere(request):
     name = "device" if request.param == "reference" else "target"
     with tuff.using(**{name: request.param}):
         yield
+
+
+@pytest.fixture
+def compiled(monkeypatch):
+    """Collects each source that reaches the compiler."""
+    sources = []
+    program = _native.Program
+
+    def record(source, *rest):
+        sources.append(source)
+        return program(source, *rest)
+
+    monkeypatch.setattr(_native, "Program", record)
+    return sources

@@ -1,16 +1,14 @@
 """Draws a valid call of each op: shapes, clauses, types, schedules and values."""
 
 import math
-import os
 import zlib
 from functools import partial
 
 import numpy as np
 
+from dice import Dice
 from op_calls import CONV_SCHEDULES, Call, count_windows
 from op_oracle import expected_results
-
-SCALE = int(os.environ.get("TUFF_SWEEP_SCALE", "1"))
 
 # Cases take these in turn, so that even a short sweep meets each. "large" spans
 # several tiles and workgroups, and "aligned" allows the widest vectors.
@@ -29,37 +27,15 @@ PRODUCT_TILES = [
 ]
 
 
-class Draw:
+class Draw(Dice):
     """The random choices of one case, which its op and number determine."""
 
     def __init__(self, op, number):
         self.op = op
         self.number = number
         self.salt = zlib.crc32(op.encode())
-        self.rng = np.random.default_rng([self.salt, number])
-        self.size = SIZES[number % len(SIZES)]
+        super().__init__([self.salt, number], SIZES[number % len(SIZES)])
         self.dtype = [np.float32, np.float16][(number + self.salt) % 2]
-
-    def chance(self, probability):
-        return bool(self.rng.random() < probability)
-
-    def integer(self, low, high):
-        return int(self.rng.integers(low, high, endpoint=True))
-
-    def pick(self, choices):
-        return choices[self.integer(0, len(choices) - 1)]
-
-    def extents(self, rank, elements):
-        """Returns extents in this case's style, with at most about `elements`."""
-        if self.size == "tiny":
-            return [self.integer(1, 2) for _ in range(rank)]
-        aligned = self.size == "aligned" or (self.size == "large" and self.chance(0.5))
-        shares = self.rng.dirichlet([1.5] * rank) if rank else []
-        extents = [max(1, round(elements**share)) for share in shares]
-        if not aligned:
-            return extents
-        extents = [2 ** int(math.log2(extent)) for extent in extents]
-        return extents[:-1] + [max(extent, 8) for extent in extents[-1:]]
 
     def shape(self):
         least = 0 if self.size == "tiny" else 1
@@ -86,13 +62,6 @@ class Draw:
             array = np.where(chosen, self.rng.choice(specials, shape), array)
         return array.astype(self.dtype)
 
-    def axis(self, rank):
-        return self.integer(-max(rank, 1), max(rank, 1) - 1)
-
-    def some(self, **clauses):
-        """Returns some of `clauses`, leaving the others to their defaults."""
-        return {name: value for name, value in clauses.items() if self.chance(0.65)}
-
     def schedule(self, name):
         """Returns the schedule `name`, at times with sizes that any target allows."""
         if name is None or self.chance(0.6):
@@ -113,12 +82,6 @@ class Draw:
             tile, thread = self.pick(PRODUCT_TILES)
             pinned = {"tile": tile, "thread": thread} | self.some(buffers=1)
         return ", ".join([name, *(f"{key} = {v}" for key, v in pinned.items())])
-
-    def broadcastable(self, shape):
-        if self.chance(0.4):
-            return shape
-        kept = shape[self.integer(0, len(shape)) :] if self.chance(0.5) else shape
-        return [1 if self.chance(0.3) else extent for extent in kept]
 
 
 def unary(draw):

@@ -33,20 +33,6 @@ def folder(tmp_path, monkeypatch):
     return tmp_path / "cache"
 
 
-@pytest.fixture
-def compiled(monkeypatch):
-    """Collects each source that reaches the compiler."""
-    sources = []
-    program = _native.Program
-
-    def record(source, *rest):
-        sources.append(source)
-        return program(source, *rest)
-
-    monkeypatch.setattr(_native, "Program", record)
-    return sources
-
-
 def negate(length=2, comment="", **options):
     kind = f"tensor<{length}xf32>"
     source = f"""func.func @main(%x: {kind}) -> {kind} {{

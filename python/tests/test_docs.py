@@ -77,6 +77,17 @@ def test_the_guide_to_adding_an_op_quotes_the_sources():
         assert quote in (ROOT / path).read_text()
 
 
+def test_each_part_uses_only_those_that_the_architecture_lists_above_it():
+    table = (DOCS / "architecture.md").read_text()
+    parts = re.findall(r"(?m)^\| `lib/(\w+)`", table)
+    assert set(parts) == {p.name for p in (ROOT / "lib").iterdir() if p.is_dir()}
+    for number, part in enumerate(parts):
+        folders = ROOT / "lib" / part, ROOT / "include/tuff" / part
+        for path in (p for folder in folders for p in folder.rglob("*.*")):
+            used = re.findall(r'include "tuff/(\w+)/', path.read_text())
+            assert not set(used) & set(parts[number + 1 :]), path
+
+
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
 
 

@@ -15,7 +15,7 @@ import torch
 from numpy.testing import assert_allclose, assert_array_equal
 
 import tuff
-from tuff import _inference, _native, ops
+from tuff import _inference, ops
 
 X = np.arange(6, dtype=np.float32).reshape(2, 3)
 
@@ -34,20 +34,6 @@ def counted(function, **options):
 def place(offset):
     """Matches an error at the line `offset` below the caller's."""
     return rf"^{__file__}:{inspect.currentframe().f_back.f_lineno + offset}: "
-
-
-@pytest.fixture
-def compiled(monkeypatch):
-    """Collects each source that reaches the compiler."""
-    sources = []
-    program = _native.Program
-
-    def record(source, *rest):
-        sources.append(source)
-        return program(source, *rest)
-
-    monkeypatch.setattr(_native, "Program", record)
-    return sources
 
 
 @pytest.mark.parametrize("fuse", [True, False])

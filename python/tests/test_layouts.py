@@ -3,14 +3,13 @@
 Inputs are small integers, so every sum is exact, in whatever order it is taken.
 """
 
-import math
 import random
 
 import numpy as np
 import pytest
 
 import tuff
-from differential.test_ops import SCALE
+from dice import SCALE
 from tuff import ops
 from units import get_side
 
@@ -81,7 +80,7 @@ def compute(function, arguments, **options):
     return [np.asarray(result) for result in results]
 
 
-@pytest.mark.parametrize("seed", range(math.ceil(6 * SCALE)))
+@pytest.mark.parametrize("seed", range(6 * SCALE))
 def test_a_random_network_and_its_gradients(seed):
     get_side("f16")
     network, generator = Network(seed), np.random.default_rng(seed)

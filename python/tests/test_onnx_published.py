@@ -12,7 +12,7 @@ import pytest
 from huggingface_hub import hf_hub_download
 
 import tuff
-from differential.test_ops import SCALE
+from dice import SCALE
 
 SPEAK = Path(__file__).parents[2] / "examples/speak.py"
 large = pytest.mark.skipif(SCALE == 1, reason="scripts/test --full")

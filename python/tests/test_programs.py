@@ -3,18 +3,17 @@
 TUFF_SWEEP_SCALE=N runs N times as many. `python3 -m programs` runs any number.
 """
 
-import os
 from dataclasses import replace
 
 import pytest
 import torch
 
+from dice import SCALE
 from programs.check import Fault, find_fault, find_faults, find_rewrite_faults, is_fair
 from programs.generate import generate
 from programs.ir import Function, Statement, Value
 from programs.shrink import describe, shrink
 
-SCALE = int(os.environ.get("TUFF_SWEEP_SCALE", "1"))
 BATCH = 5
 
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from op_generators import GENERATORS, SCALE, draw_call
+from dice import SCALE
+from op_generators import GENERATORS, draw_call
 from op_oracle import allowed_error, expected_results
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import tuff
+from dice import SCALE
 from op_calls import TARGETS
-from op_generators import SCALE
 
 ELEMENTS = {
     "float32": "f32",

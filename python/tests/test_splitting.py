@@ -5,15 +5,13 @@ wraps, so every way of cutting and ordering the work gives the same bits.
 """
 
 import math
-import os
 import random
 
 import numpy as np
 import pytest
 
 import tuff
-
-SCALE = int(os.environ.get("TUFF_SWEEP_SCALE", "1"))
+from dice import SCALE
 
 
 def get_type(array):

@@ -6,8 +6,9 @@ number, so `TUFF_SWEEP_SCALE=N pytest -k avg_pool2d-17-native` repeats it.
 
 import pytest
 
+from dice import SCALE
 from op_calls import TARGETS
-from op_generators import GENERATORS, SCALE, draw_call
+from op_generators import GENERATORS, draw_call
 from op_oracle import allowed_error, expected_results
 
 CASES = [

@@ -14,7 +14,7 @@ from PIL import Image
 from skimage import data
 
 import tuff
-from differential.test_ops import SCALE
+from dice import SCALE
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 large = pytest.mark.skipif(SCALE == 1, reason="scripts/test --full")

@@ -6,6 +6,8 @@ import zlib
 import numpy as np
 import torch
 
+from dice import Dice
+
 FLOATS = [torch.float32, torch.float16, torch.bfloat16, torch.float64]
 SIGNED = [torch.int32, torch.int8, torch.int64, torch.int16]
 UNSIGNED = [torch.uint8, torch.uint32, torch.uint16, torch.uint64]
@@ -29,7 +31,7 @@ EXTREME = {
 }
 
 
-class Draw:
+class Draw(Dice):
     """The random choices of one call.
 
     `op` is the name that the call is for, `rng` a NumPy generator, and `size` one
@@ -40,31 +42,13 @@ class Draw:
         self.op = op
         self.number = number
         self.has_f64 = has_f64
-        self.size = SIZES[number % len(SIZES)]
         self._seed = zlib.crc32(f"{op} {salt}".encode())
         self._dtypes_drawn = 0
-        self.rng = np.random.default_rng([self._seed, number])
-
-    def chance(self, probability):
-        return bool(self.rng.random() < probability)
-
-    def integer(self, low, high):
-        """Returns an integer in [low, high]."""
-        return int(self.rng.integers(low, high, endpoint=True))
-
-    def real(self, low, high):
-        return float(self.rng.uniform(low, high))
-
-    def pick(self, choices):
-        return choices[self.integer(0, len(choices) - 1)]
+        super().__init__([self._seed, number], SIZES[number % len(SIZES)])
 
     def turn(self, choices):
         """Returns each of `choices` in turn, from one call to the next."""
         return choices[self.number % len(choices)]
-
-    def some(self, **clauses):
-        """Returns some of `clauses`, leaving the others to their defaults."""
-        return {name: value for name, value in clauses.items() if self.chance(0.65)}
 
     def dtype(self, choices=FLOATS):
         """Returns a type that the leg has. A call's first goes round all of them."""
@@ -77,18 +61,6 @@ class Draw:
         lap, place = divmod(self.number, len(choices))
         order = np.random.default_rng([self._seed, lap]).permutation(len(choices))
         return choices[order[place]]
-
-    def extents(self, rank, elements):
-        """Returns `rank` positive extents, with about `elements` at most."""
-        if self.size in ("tiny", "scalar"):
-            return [self.integer(1, 1 + (self.size == "tiny")) for _ in range(rank)]
-        aligned = self.size == "aligned" or (self.size == "large" and self.chance(0.5))
-        shares = self.rng.dirichlet([1.5] * rank) if rank else []
-        extents = [max(1, round(elements**share)) for share in shares]
-        if not aligned:
-            return extents
-        extents = [2 ** int(math.log2(extent)) for extent in extents]
-        return extents[:-1] + [max(extent, 8) for extent in extents[-1:]]
 
     def shape(self, min_rank=0, max_rank=8, *, empty=True, elements=600, large=30_000):
         """Returns a list of extents, of which one is at times 0 if `empty`.
@@ -104,21 +76,10 @@ class Draw:
             shape[self.integer(0, rank - 1)] = 0
         return shape
 
-    def broadcastable(self, shape):
-        """Returns a shape that broadcasts to `shape`."""
-        if self.chance(0.4):
-            return list(shape)
-        kept = shape[self.integer(0, len(shape)) :] if self.chance(0.5) else shape
-        return [1 if self.chance(0.3) else extent for extent in kept]
-
     def broadcast_shapes(self, count, **options):
         """Returns `count` shapes that broadcast together."""
         shape = self.shape(**options)
         return [self.broadcastable(shape) for _ in range(count)]
-
-    def axis(self, rank):
-        """Returns an axis, which may be negative. A scalar counts as having one."""
-        return self.integer(-max(rank, 1), max(rank, 1) - 1)
 
     def axes(self, rank, least=1):
         """Returns distinct axes in any order, some of them negative."""

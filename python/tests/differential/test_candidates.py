@@ -5,15 +5,15 @@ then compares the winner with PyTorch.
 """
 
 import json
-import math
 
 import pytest
 
 import tuff
+from dice import SCALE
 from differential.cases import CASES
 from differential.check import check
 from differential.draw import SIZES, Draw
-from differential.test_ops import SCALE, has_f64
+from differential.test_ops import has_f64
 
 # One op of each kind of kernel. A longer sweep takes them all.
 QUICK = {"matmul", "conv2d", "conv_transpose2d", "softmax", "cumsum", "max_pool2d"}
@@ -25,8 +25,8 @@ NUMBERS = [SIZES.index(size) for size in ("odd", "large", "aligned", "tiny", "em
 )
 def test_every_candidate_is_right(family, op, tmp_path):
     path = tmp_path / "tuning.json"
-    for case in CASES[family, op][: math.ceil(SCALE)]:
-        for number in NUMBERS[: math.ceil(SCALE)]:
+    for case in CASES[family, op][:SCALE]:
+        for number in NUMBERS[:SCALE]:
             args = case.generator(Draw(op, number, "tuned", has_f64("native")))
             with tuff.using(tuning=path, tune=True):
                 check(case, args.pinned(None), "native")

@@ -7,16 +7,16 @@ By default each op makes one call on the reference, and a share of the ops one o
 the device. Above 1, TUFF_SWEEP_SCALE is the number of calls of every op on each leg.
 """
 
-import math
 import zlib
 
 import pytest
 
 import tuff
+from dice import SCALE
 from differential.cases import CASES
 from differential.draw import SIZES, Draw
 from differential.dynamic import Hiding, compare, resize, run_hidden, run_static
-from differential.test_ops import CALLS, SCALE, has_f64
+from differential.test_ops import CALLS, has_f64
 
 # The ops that say of some axis that it must be static.
 NEED_STATIC_AXES = {
@@ -63,7 +63,7 @@ def check_resized(case, args, leg, hiding):
 def test_dynamic(family, op, leg):
     for case in CASES[family, op]:
         name = case.generator.__name__
-        for turn in range(math.ceil(SCALE)):
+        for turn in range(SCALE):
             number = turn * len(SIZES) + DRAWN[turn % len(DRAWN)]
             draw = Draw(op, number, f"{name} {leg} dynamic", has_f64(leg))
             args = drawn = case.generator(draw)

@@ -7,11 +7,12 @@ from pathlib import Path
 import pytest
 
 import tuff
+from dice import SCALE
 from differential.cases import CASES
 from differential.derivatives import Derivative, Finite, Smooth, floats
 from differential.draw import SIZES
 from differential.gradient_cases import NO_DIFFERENCES, adapt
-from differential.test_ops import SCALE, has_f64
+from differential.test_ops import has_f64
 from tuff._specs import OPS
 
 # The op reference prints these reasons.

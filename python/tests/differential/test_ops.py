@@ -3,19 +3,18 @@
 import functools
 import importlib
 import math
-import os
 from pathlib import Path
 
 import pytest
 
 import tuff
+from dice import SCALE
 from differential.cases import CASES
 from differential.check import check
 from differential.draw import SIZES, Draw
 from tuff import _eager
 from tuff._specs import OPS
 
-SCALE = float(os.environ.get("TUFF_SWEEP_SCALE", "1"))
 CALLS = {"reference": 4 * len(SIZES), "native": len(SIZES), "portable": len(SIZES)}
 
 for path in sorted(Path(__file__).parent.glob("cases_*.py")):

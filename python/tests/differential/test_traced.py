@@ -8,10 +8,10 @@ import math
 import pytest
 
 import tuff
+from dice import SCALE
 from differential.cases import CASES
 from differential.check import check
 from differential.draw import SIZES, Draw
-from differential.test_ops import SCALE
 
 # The shapes of their results can depend on the data.
 REFUSALS = {
