@@ -1,6 +1,6 @@
 """Runs PyTorch's own samples of its operators through the back end, in f32.
 
-    python3 -m opinfo [--samples=N] [--device=NAME] [PATTERN]
+    python3 -m opinfo [--samples=N] [--device=NAME] [--complex] [PATTERN]
 
 An operator passes if every sample that it ran matches, forward and backward. It is
 refused if Tuff names what it lacks, and wrong if any value differs.
@@ -44,6 +44,12 @@ OPS = {
 }
 
 
+def has_complex_samples(name):
+    # PyTorch itself cannot differentiate those of these three.
+    is_broken = name in ("svd", "linalg.svd", "to_sparse")
+    return OPS[name].supports_dtype(torch.complex64, "cpu") and not is_broken
+
+
 def evaluate(function, arguments, backward):
     """Returns the results, the arguments afterwards, and any gradients."""
 
@@ -64,7 +70,9 @@ def evaluate(function, arguments, backward):
     gradients = []
     if outputs:
         generator = torch.Generator().manual_seed(0)
-        seeds = [torch.randn(y.shape, generator=generator).to(y.dtype) for y in outputs]
+        seeds = [
+            torch.randn(y.shape, dtype=y.dtype, generator=generator) for y in outputs
+        ]
         found = torch.autograd.grad(outputs, inputs, seeds, allow_unused=True)
         pairs = zip(inputs, found, strict=True)
         gradients = [torch.zeros_like(x) if g is None else g for x, g in pairs]
@@ -73,8 +81,8 @@ def evaluate(function, arguments, backward):
 
 def compare(actual, expected):
     for got, wanted in zip(*map(pytree.tree_leaves, (actual, expected)), strict=True):
-        if isinstance(wanted, torch.Tensor) and wanted.is_floating_point():
-            finite = wanted.detach().nan_to_num(0, 0, 0).abs()
+        if torch.is_tensor(wanted) and wanted.dtype.to_real().is_floating_point:
+            finite = wanted.detach().abs().nan_to_num(0, 0, 0)
             scale = max(float(finite.max()), 1) if finite.numel() else 0
             torch.testing.assert_close(
                 got, wanted, rtol=1e-4, atol=1e-5 * scale, equal_nan=True
@@ -108,12 +116,10 @@ def check_sample(op, sample, device):
     return bool(graphs), bool(expected[2])
 
 
-def check_op(name, device, count):
+def check_op(name, device, count, dtype=torch.float32):
     """Returns the verdict, and its cause."""
     op = OPS[name]
-    samples = list(
-        op.sample_inputs("cpu", torch.float32, requires_grad=op.supports_autograd)
-    )
+    samples = list(op.sample_inputs("cpu", dtype, requires_grad=op.supports_autograd))
     samples = [sample for sample in samples if not sample.kwargs.get("dropout_p")]
     verdict = "not traced", ""
     for sample in itertools.islice(
@@ -140,11 +146,15 @@ def main():
     parser.add_argument("pattern", nargs="?", default="")
     parser.add_argument("--samples", type=int, default=3, help="at most so many an op")
     parser.add_argument("--device", default="reference")
+    parser.add_argument("--complex", action="store_true", help="in complex64 instead")
     arguments = parser.parse_args()
+    dtype = torch.complex64 if arguments.complex else torch.float32
     counts = Counter()
     for name in filter(re.compile(arguments.pattern).search, OPS):
+        if arguments.complex and not has_complex_samples(name):
+            continue
         try:
-            verdict, cause = check_op(name, arguments.device, arguments.samples)
+            verdict, cause = check_op(name, arguments.device, arguments.samples, dtype)
         except Exception:
             verdict, cause = "crashed", traceback.format_exc()[-400:]
         counts[verdict] += 1

@@ -236,7 +236,7 @@ def test_a_fallback_that_is_asked_for_is_reported(dynamic):
     assert_near(x.grad, torch.func.grad(function)(x))
 
 
-@pytest.mark.parametrize("mode", ["sum", "mean"])
+@pytest.mark.parametrize("mode", ["sum", "mean", "max"])
 @pytest.mark.parametrize("include_last_offset", [False, True])
 def test_embedding_bags(mode, include_last_offset):
     torch.manual_seed(0)
@@ -249,3 +249,14 @@ def test_embedding_bags(mode, include_last_offset):
         (each(indices, offsets).square() + 1).log().sum().backward()
     assert_near(compiled(indices, offsets), bags(indices, offsets))
     assert_near(twin.weight.grad, bags.weight.grad)
+
+
+def test_the_maximum_of_a_bag_is_its_first():
+    weight = torch.tensor([[1, torch.nan, 0], [1, 5, torch.nan], [0, 7, -1]])
+    bags = torch.nn.EmbeddingBag.from_pretrained(weight, freeze=False, mode="max")
+    twin, compiled = compile_copy(bags)
+    results = [each(torch.tensor([[0, 1, 2]])) for each in (compiled, bags)]
+    torch.testing.assert_close(*results, equal_nan=True)
+    for y in results:
+        y.backward(torch.ones(1, 3))
+    assert torch.equal(twin.weight.grad, bags.weight.grad)

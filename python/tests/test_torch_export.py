@@ -10,7 +10,7 @@ import torch.nn.functional as F
 from torch.export import Dim
 
 import tuff
-from differential.test_ops import SCALE
+from dice import SCALE
 from torch_models import Language, UNet, assert_near, draw, draw_labels, make_resnet
 
 
@@ -205,3 +205,12 @@ def test_an_error_on_the_device_names_the_models_line():
     line = Language.forward.__code__.co_firstlineno + 2
     with pytest.raises(tuff.Error, match=rf"torch_models.py:{line}"):
         imported(draw_labels(11, 2, 5) + 11)
+
+
+def test_a_resize_keeps_the_first_elements():
+    class Resize(torch.nn.Module):
+        def forward(self, x):
+            return (x + 1).resize_(2, 2)
+
+    x = draw(2, 3)
+    assert_near(tuff.from_torch(Resize(), (x,))(x), Resize()(x))

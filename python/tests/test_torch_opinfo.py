@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from differential.test_ops import SCALE
+from dice import SCALE
 from opinfo import OPS, check_op
 
 # Each file of rules, and forms that PyTorch's decompositions must be kept from.

@@ -14,6 +14,7 @@ from tuff._device import choose_device, using
 from tuff._jit import jit
 from tuff._native import Error
 from tuff._torch import fallback, graph, transfer
+from tuff._torch.pairs import as_real
 from tuff._torch.symbols import Symbols, bind, evaluate, name_axes
 
 _OPTIONS = (
@@ -95,7 +96,7 @@ class _Compiled:
             return transfer.redeem(value)
         if index in self._weights or isinstance(value, torch.nn.Parameter):
             return transfer.upload_weight(value, device)
-        return value
+        return as_real(value)
 
     def _run(self, values: list[Any]) -> list[Any]:
         if self._for_all_shapes:

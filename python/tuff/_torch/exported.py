@@ -11,13 +11,14 @@ from torch.utils import _pytree as pytree
 from tuff._dtypes import check_type, get_dtype, get_element
 from tuff._native import Error
 from tuff._torch import graph
+from tuff._torch.pairs import as_real, get_real_shape
 from tuff._torch.symbols import Symbols, bind, name_axes
 
 
 def _get_decompositions() -> Any:
     table: Any = torch.export.default_decompositions()
     for op in list(table):
-        if graph.find_rule(op):
+        if graph.has_rule(op):
             del table[op]
     table.update(graph.get_decompositions())
     return table
@@ -27,10 +28,13 @@ def export(model: Any, args: Any, kwargs: Any, dynamic_shapes: Any) -> ExportedP
     seen = set()
 
     def separate(x: torch.Tensor) -> torch.Tensor:
-        """PyTorch would take two examples that are one tensor to be so in every call."""
+        """PyTorch would take two examples that are one tensor to be so in every call.
+
+        It also fails on some views, such as those from `view_as_complex`.
+        """
         is_new = id(x) not in seen
         seen.add(id(x))
-        return x if is_new else x.clone()
+        return x if is_new and x._base is None else x.clone()
 
     args, kwargs = pytree.tree_map_only(
         torch.Tensor, separate, (tuple(args), dict(kwargs or {}))
@@ -96,9 +100,9 @@ class Exported:
             zip(leaves, self._examples, strict=True)
         ):
             if isinstance(example, torch.Tensor):
-                _check_tensor(index, leaf, example)
-                bind(symbols, example.shape, leaf.shape)
-                tensors.append(leaf)
+                tensors.append(as_real(leaf))
+                _check_tensor(index, tensors[-1], example)
+                bind(symbols, get_real_shape(example), tensors[-1].shape)
             elif leaf != example:
                 raise Error(
                     f"argument {index} was exported as {example!r}, not {leaf!r}"
@@ -136,6 +140,6 @@ class Exported:
 def _check_tensor(index: int, value: Any, example: torch.Tensor) -> None:
     if not hasattr(value, "shape"):
         raise Error(f"argument {index} must be a tensor, not {type(value).__name__}")
-    shape = [size if type(size) is int else -1 for size in example.shape]
-    expected = get_element(example.dtype), shape
+    shape = [size if type(size) is int else -1 for size in get_real_shape(example)]
+    expected = get_element(example.dtype.to_real()), shape
     check_type(f"argument {index}", expected, get_dtype(value.dtype), value.shape)

@@ -10,6 +10,7 @@ import torch
 from torch import fx
 from torch._decomp import core_aten_decompositions, decomposition_table
 from torch._ops import OpOverload
+from torch.utils._pytree import tree_leaves
 
 from tuff import ops
 from tuff._dtypes import get_dtype
@@ -17,7 +18,8 @@ from tuff._errors import mark_located, origin
 from tuff._extents import are_same, may_be_same
 from tuff._native import Error
 from tuff._tensor import Tensor, tensor
-from tuff._torch.rules import RULES, Rule
+from tuff._torch.pairs import Complex, as_real, get_real_shape, is_complex
+from tuff._torch.rules import COMPLEX_RULES, RULES, Rule
 from tuff._torch.rules.table import Context
 from tuff._torch.symbols import Symbols, bind, evaluate
 
@@ -25,19 +27,33 @@ _ABOUT_MEMORY = {"device", "layout", "memory_format", "non_blocking", "pin_memor
 _FRAME = re.compile(r'File "(.+?)", line (\d+)')
 _OWN_PLACE = re.compile(r"^.*?:\d+: ")
 _MAX_PLACES = 3
-# Their decompositions leak real tensors, or change tensors in place.
-_KEPT = {"complex", "lift", "lift_fresh", "polar"}
+# Their decompositions leak real tensors, or pass by ATen's own transforms.
+_KEPT = re.compile(r"lift|lift_fresh|fft_\w*fft[2n]?")
 
 
 def _get_name(op: OpOverload) -> str:
     return str(op).removeprefix("aten.")
 
 
-def find_rule(op: object) -> Rule | None:
+def _search(table: dict[str, Rule], op: object) -> Rule | None:
     if not isinstance(op, OpOverload) or op._schema.is_mutable:
         return None
     name = _get_name(op)
-    return RULES.get(name) or RULES.get(name.rpartition(".")[0])
+    return table.get(name) or table.get(name.rpartition(".")[0])
+
+
+def has_rule(op: object) -> bool:
+    return bool(_search(RULES, op) or _search(COMPLEX_RULES, op))
+
+
+def _has_complex(node: fx.Node) -> bool:
+    parts = tree_leaves((node, node.args, node.kwargs))
+    values = [x.meta.get("val") if isinstance(x, fx.Node) else x for x in parts]
+    return any(map(is_complex, tree_leaves(values)))
+
+
+def _find_rule(node: fx.Node) -> Rule | None:
+    return _search(COMPLEX_RULES if _has_complex(node) else RULES, node.target)
 
 
 @functools.cache
@@ -51,8 +67,8 @@ def get_decompositions() -> dict[Any, Callable[..., Any]]:
         if isinstance(op, OpOverload)
         and op.namespace == "aten"
         and not op._schema.is_mutable
-        and not find_rule(op)
-        and op.overloadpacket.__name__ not in _KEPT
+        and not has_rule(op)
+        and not _KEPT.fullmatch(op.overloadpacket.__name__)
     }
 
 
@@ -110,13 +126,15 @@ def find_missing(graph: fx.Graph) -> list[fx.Node]:
     return [
         node
         for node in list_live(graph)
-        if node.op == "call_function"
-        and not (_is_python(node) or find_rule(node.target))
+        if node.op == "call_function" and not (_is_python(node) or _find_rule(node))
     ]
 
 
 def describe_missing(graph: fx.Graph) -> str:
-    return _describe((node, "") for node in find_missing(graph))
+    return _describe(
+        (node, "only real tensors are supported" * has_rule(node.target))
+        for node in find_missing(graph)
+    )
 
 
 def check_ops(graph: fx.Graph) -> None:
@@ -139,7 +157,7 @@ class _Tracer:
         for node, value in self._values.items():
             example: Any = node.meta.get("val")
             if isinstance(value, Tensor):
-                bind(self._symbols, example.shape, value.shape)
+                bind(self._symbols, get_real_shape(example), value.shape)
             else:
                 bind(self._symbols, [example], [value])
         *nodes, output = list_live(graph)
@@ -154,7 +172,8 @@ class _Tracer:
             finally:
                 origin.reset(token)
         _report(_describe(self._faults))
-        return list(self._look_up(output.args[0]))
+        results = self._look_up(output.args[0])
+        return [x.stack() if isinstance(x, Complex) else x for x in results]
 
     def _look_up(self, argument: Any) -> Any:
         def find(node: fx.Node) -> Any:
@@ -167,7 +186,8 @@ class _Tracer:
 
     def _stand_in(self, example: Any) -> Any:
         if isinstance(example, torch.Tensor):
-            return ops.zeros(self._get_shape(example), dtype=example.dtype)
+            zeros = ops.zeros(self._get_shape(example), dtype=example.dtype.to_real())
+            return self._conform(zeros, example)
         if isinstance(example, list | tuple):
             return [self._stand_in(each) for each in example]
         raise Error("an earlier op has failed")
@@ -178,9 +198,14 @@ class _Tracer:
     def _compute(self, node: fx.Node) -> Any:
         example = node.meta.get("val")
         if node.op == "placeholder":
-            return self._conform(self._values[node], example)
+            value = self._values[node]
+            if isinstance(value, Tensor) and is_complex(example):
+                value = Complex.unstack(value)
+            return self._conform(value, example)
         if node.op == "get_attr":
-            return tensor(operator.attrgetter(str(node.target))(self._module))
+            constant = operator.attrgetter(str(node.target))(self._module)
+            value = tensor(as_real(constant))
+            return Complex.unstack(value) if is_complex(constant) else value
         if isinstance(example, torch.SymInt):
             return evaluate(example, self._symbols)
         if node.target is torch.sym_float:
@@ -191,7 +216,7 @@ class _Tracer:
         return self._conform(self._apply(node), example)
 
     def _apply(self, node: fx.Node) -> Any:
-        rule = find_rule(node.target)
+        rule = _find_rule(node)
         assert rule and isinstance(node.target, OpOverload)
         args, kwargs = [], {}
         for index, declared in enumerate(node.target._schema.arguments):
@@ -210,7 +235,8 @@ class _Tracer:
             result, first = node.meta["val"], next(iter(node.all_input_nodes), node)
             result = result[0] if isinstance(result, list | tuple) else result
             shape = self._get_shape(result)
-            args.insert(0, Context(first.meta["val"], shape, get_dtype(result.dtype)))
+            dtype = get_dtype(result.dtype.to_real())
+            args.insert(0, Context(first.meta["val"], shape, dtype))
         return rule.function(*args, **kwargs)
 
     def _conform(self, value: Any, example: Any) -> Any:
@@ -219,6 +245,12 @@ class _Tracer:
             return [self._conform(*pair) for pair in zip(value, example, strict=True)]
         if value is None or not isinstance(example, torch.Tensor):
             return value
+        if example.is_complex():
+            z = Complex.of(value)
+            return Complex(self._fit(z.real, example), self._fit(z.imag, example))
+        return self._fit(value.real if isinstance(value, Complex) else value, example)
+
+    def _fit(self, value: Any, example: torch.Tensor) -> Any:
         shape = self._get_shape(example)
         if not may_be_same(value.shape, shape):
             raise Error(
@@ -226,7 +258,7 @@ class _Tracer:
             )
         if not are_same(value.shape, shape):
             value = ops.reshape(value, shape)
-        dtype = get_dtype(example.dtype)
+        dtype = get_dtype(example.dtype.to_real())
         return value if value.dtype == dtype else value.astype(dtype)
 
 

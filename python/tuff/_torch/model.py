@@ -12,6 +12,7 @@ from tuff._module import Module
 from tuff._native import Error
 from tuff._tensor import tensor
 from tuff._torch.exported import Exported, export
+from tuff._torch.pairs import as_real
 
 
 class Model:
@@ -42,7 +43,7 @@ class Model:
         copies = {id(x): x for x in exported.weights.values()}
         # A frozen program has its own copy on the device.
         place = REFERENCE if freeze else device
-        copies = {key: tensor(x, device=place) for key, x in copies.items()}
+        copies = {key: tensor(as_real(x), device=place) for key, x in copies.items()}
         self._weights = weights = {
             name: copies[id(x)] for name, x in exported.weights.items()
         }

@@ -15,6 +15,7 @@ from tuff._native import Error
 from tuff._tensor import Tensor, tensor
 from tuff._torch.exported import Exported, export
 from tuff._torch.optimizers import get_method
+from tuff._torch.pairs import as_complex, as_real
 
 
 class _Objective(torch.nn.Module):
@@ -72,7 +73,9 @@ class TrainingStep:
                 old = optimizer.state.get(weights[name], {})
                 settings = self._settings[self._groups[name]]
                 state |= self._method.start(weights[name], old, settings)
-            self._state[name] = {k: tensor(x, device=device) for k, x in state.items()}
+            self._state[name] = {
+                k: tensor(as_real(x), device=device) for k, x in state.items()
+            }
         self._jitted = jit(
             self._step,
             donate_argnums=0,
@@ -143,6 +146,8 @@ class TrainingStep:
         for name in (*self._groups, *changed):
             state = {k: from_dlpack(x) for k, x in self._state[name].items()}
             weight = self._exported.weights[name]
+            if weight.is_complex():
+                state |= {k: as_complex(x) for k, x in state.items() if x.ndim}
             with torch.no_grad():
                 weight.copy_(state.pop("value"))
             if state.get("step", 0) > 0:

@@ -9,6 +9,7 @@ from torch.utils.weak import WeakIdKeyDictionary
 from tuff._arrays import as_bytes, to_array
 from tuff._native import Error
 from tuff._tensor import Tensor, tensor
+from tuff._torch.pairs import as_complex, as_real
 from tuff._torch.symbols import Symbols, evaluate
 
 _SAMPLES = 256
@@ -18,7 +19,7 @@ _weights: Any = WeakIdKeyDictionary()
 
 def _get_mark(weight: torch.Tensor) -> object:
     """PyTorch does not count changes through `.data`, so some elements count too."""
-    array = to_array(weight)
+    array = to_array(as_real(weight))
     # An odd step does not keep to one column of a matrix.
     sample = as_bytes(array.flat[:: array.size // _SAMPLES | 1]).tobytes()
     return weight._version, weight.data_ptr(), weight.shape, weight.stride(), sample
@@ -27,11 +28,11 @@ def _get_mark(weight: torch.Tensor) -> object:
 def upload_weight(weight: torch.Tensor, device: str) -> Tensor:
     """Returns a copy, which is the last one unless the weight has changed."""
     if weight.is_inference() or not weight.is_cpu:
-        return tensor(weight, device=device)
+        return tensor(as_real(weight), device=device)
     mark = _get_mark(weight), device
     old, copy = _weights.get(weight, (None, None))
     if old != mark:
-        copy = tensor(weight, device=device)
+        copy = tensor(as_real(weight), device=device)
         _weights[weight] = mark, copy
     assert isinstance(copy, Tensor)
     return copy
@@ -40,6 +41,8 @@ def upload_weight(weight: torch.Tensor, device: str) -> Tensor:
 def download(value: Tensor, example: torch.Tensor, symbols: Symbols) -> torch.Tensor:
     """Returns a copy with the example's layout, from which autograd rebuilds views."""
     dense = from_dlpack(value).to(example.device)
+    if example.is_complex():
+        dense = as_complex(dense)
     strides = tuple(evaluate(stride, symbols) for stride in example.stride())
     offset = evaluate(example.storage_offset(), symbols)
     if dense.numel() == 0 or (strides == dense.stride() and offset == 0):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tuff import ops
-from tuff._torch.rules.table import pull_back, require, rule, share
+from tuff._torch.rules.table import require, rule, share
 
 share("index_add index_copy index_reduce index_select scatter_add scatter_reduce")
 
@@ -24,65 +24,6 @@ def _scatter(x: Any, dim: int, index: Any, source: Any) -> Any:
 @rule("scatter.value")
 def _scatter_value(x: Any, dim: int, index: Any, value: Any) -> Any:
     return ops.scatter(x, dim, index, ops.full(index.shape, value, dtype=x.dtype))
-
-
-@rule("embedding")
-def _embed(
-    weight: Any, indices: Any, padding: int, by_count: bool, *sparse: bool
-) -> Any:
-    rows = ops.embedding(indices, weight, None if padding < 0 else padding)
-    require(not by_count, "scale_grad_by_freq=False")
-    return rows
-
-
-rule("embedding_dense_backward")(ops.embedding_backward)
-
-
-def _find_bags(indices: Any, offsets: Any) -> Any:
-    """Returns, for each index, the number of its bag."""
-    starts = ops.zeros(indices.shape[0] + 1, dtype="int64")
-    starts = ops.index_add(starts, 0, offsets, ops.ones(offsets.shape, dtype="int64"))
-    return ops.cumsum(starts[:-1], 0) - 1
-
-
-_MEAN, _MAX = 1, 2
-
-
-@rule("_embedding_bag _embedding_bag_forward_only", context=True)
-def _embed_bags(
-    result: Any, weight: Any, indices: Any, offsets: Any, *rest: Any
-) -> Any:
-    by_count, mode, _, scales, _, padding = rest
-    require(not by_count and mode != _MAX, "a plain sum or mean")
-    rows, is_kept = ops.embedding(indices, weight), (indices != padding)[:, None]
-    rows = ops.where(is_kept, rows if scales is None else rows * scales[:, None], 0)
-    bags, (count, width) = _find_bags(indices, offsets), result.shape
-
-    def add_up(x: Any, width: Any) -> Any:
-        # What follows a last offset falls into a spare bag.
-        return ops.index_add(ops.zeros(count + 1, width, dtype=x.dtype), 0, bags, x)[
-            :-1
-        ]
-
-    sums = add_up(rows, width)
-    if mode == _MEAN:
-        sums /= ops.clamp_min(add_up(is_kept.astype("int64"), 1), 1)
-    return sums, None, None, None
-
-
-@rule("_embedding_bag_backward", context=True)
-def _embed_bags_back(
-    result: Any, gradient: Any, indices: Any, offsets: Any, *rest: Any
-) -> Any:
-    by_count, mode, is_sparse, scales, padding = rest[4:]
-    require(not is_sparse, "a dense gradient")
-    settings = by_count, mode, is_sparse, scales, False, padding
-    forward = result._replace(shape=gradient.shape)
-    return pull_back(
-        lambda weight: _embed_bags(forward, weight, indices, offsets, *settings)[0],
-        gradient,
-        ops.zeros(result.shape, dtype=gradient.dtype),
-    )[0]
 
 
 def _is_mask(index: Any) -> bool:

@@ -29,14 +29,25 @@ class Context(NamedTuple):
 
 # By an op's name, as in "add", or else by that of one overload, as in "max.dim".
 RULES: dict[str, Rule] = {}
+# Likewise, for an op with a complex operand or result. PyTorch decomposes no op that is
+# in either table, so one that also takes real tensors needs an entry in both.
+COMPLEX_RULES: dict[str, Rule] = {}
 
 
-def rule[F: Callable[..., Any]](names: str, context: bool = False) -> Callable[[F], F]:
+def rule[F: Callable[..., Any]](
+    names: str, context: bool = False, table: dict[str, Rule] = RULES
+) -> Callable[[F], F]:
     def register(function: F) -> F:
-        RULES.update(dict.fromkeys(names.split(), Rule(function, context)))
+        table.update(dict.fromkeys(names.split(), Rule(function, context)))
         return function
 
     return register
+
+
+def complex_rule[F: Callable[..., Any]](
+    names: str, context: bool = False
+) -> Callable[[F], F]:
+    return rule(names, context, COMPLEX_RULES)
 
 
 def share(names: str) -> None:

@@ -1,5 +1,6 @@
 """Ops that move elements without looking at them."""
 
+import math
 from typing import Any
 
 from tuff import ops
@@ -16,6 +17,14 @@ _ENDLESS = 2**62
 @rule("view.default reshape _unsafe_view squeeze unsqueeze prims.view_of", context=True)
 def _reshape(result: Context, x: Any, *unused: Any) -> Any:
     return x.reshape(result.shape)
+
+
+@rule("resize", context=True)
+def _resize(result: Context, x: Any, *unused: Any) -> Any:
+    laid = result.operand
+    require(laid.is_contiguous() and not laid.storage_offset(), "a contiguous operand")
+    growth = math.prod(result.shape) - x.size
+    return ops.pad(x.flatten(), [0, growth]).reshape(result.shape)
 
 
 @rule("view.dtype")
