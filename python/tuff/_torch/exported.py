@@ -1,6 +1,8 @@
 """A program from `torch.export`, as a function that Tuff can trace."""
 
-from collections.abc import Mapping, Sequence
+import contextlib
+import gc
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import torch
@@ -10,9 +12,21 @@ from torch.utils import _pytree as pytree
 
 from tuff._dtypes import check_type, get_dtype, get_element
 from tuff._native import Error
-from tuff._torch import graph
+from tuff._torch import direct, graph
 from tuff._torch.pairs import as_real, get_real_shape
 from tuff._torch.symbols import Symbols, bind, name_axes
+
+
+@contextlib.contextmanager
+def _without_collections() -> Iterator[None]:
+    """Python's collector takes a quarter of PyTorch's time to trace, and frees little."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _get_decompositions() -> Any:
@@ -39,13 +53,19 @@ def export(model: Any, args: Any, kwargs: Any, dynamic_shapes: Any) -> ExportedP
     args, kwargs = pytree.tree_map_only(
         torch.Tensor, separate, (tuple(args), dict(kwargs or {}))
     )
-    return torch.export.export(model, args, kwargs, dynamic_shapes=dynamic_shapes)
+    with _without_collections():
+        return torch.export.export(model, args, kwargs, dynamic_shapes=dynamic_shapes)
 
 
 class Exported:
     def __init__(self, program: ExportedProgram) -> None:
-        self._program = program = program.run_decompositions(_get_decompositions())
-        graph.check_ops(program.graph)
+        module = direct.make_functional(program.graph_module)
+        if module is None:
+            with _without_collections():
+                program = program.run_decompositions(_get_decompositions())
+            module = program.graph_module
+        self._program, self._module = program, module
+        graph.check_ops(module.graph)
         signature = program.graph_signature
         stored = {**program.state_dict, **program.constants}
         # Parameters, buffers and constants, by name.
@@ -128,7 +148,7 @@ class Exported:
             else weights[str(spec.target)]
             for spec in self._program.graph_signature.input_specs
         ]
-        outputs = graph.trace(self._program.graph_module, inputs)
+        outputs = graph.trace(self._module, inputs)
         return dict(zip(self.changed, outputs, strict=False)), outputs[
             len(self.changed) :
         ]

@@ -19,7 +19,7 @@ from tuff._extents import are_same, may_be_same
 from tuff._native import Error
 from tuff._tensor import Tensor, tensor
 from tuff._torch.pairs import Complex, as_real, get_real_shape, is_complex
-from tuff._torch.rules import COMPLEX_RULES, RULES, Rule
+from tuff._torch.rules import COMPLEX_RULES, COMPOSITE_RULES, RULES, Rule
 from tuff._torch.rules.table import Context
 from tuff._torch.symbols import Symbols, bind, evaluate
 
@@ -53,7 +53,9 @@ def _has_complex(node: fx.Node) -> bool:
 
 
 def _find_rule(node: fx.Node) -> Rule | None:
-    return _search(COMPLEX_RULES if _has_complex(node) else RULES, node.target)
+    if _has_complex(node):
+        return _search(COMPLEX_RULES, node.target)
+    return _search(RULES, node.target) or _search(COMPOSITE_RULES, node.target)
 
 
 @functools.cache
@@ -121,13 +123,13 @@ def _is_python(node: fx.Node) -> bool:
     )
 
 
+def can_trace(node: fx.Node) -> bool:
+    return node.op != "call_function" or _is_python(node) or bool(_find_rule(node))
+
+
 def find_missing(graph: fx.Graph) -> list[fx.Node]:
     """Returns the nodes whose ops have no rule."""
-    return [
-        node
-        for node in list_live(graph)
-        if node.op == "call_function" and not (_is_python(node) or _find_rule(node))
-    ]
+    return [node for node in list_live(graph) if not can_trace(node)]
 
 
 def describe_missing(graph: fx.Graph) -> str:

@@ -9,17 +9,19 @@ from tuff._torch.rules import (
     reductions,
     views,
 )
-from tuff._torch.rules.table import COMPLEX_RULES, RULES, Rule
+from tuff._torch.rules.table import COMPLEX_RULES, COMPOSITE_RULES, RULES, Rule
 
 # isort: split
-# It builds on the rules for real tensors.
-from tuff._torch.rules import complex_ops
+# These build on the rules above.
+from tuff._torch.rules import complex_ops, composites
 
 __all__ = [
     "COMPLEX_RULES",
+    "COMPOSITE_RULES",
     "RULES",
     "Rule",
     "complex_ops",
+    "composites",
     "creation",
     "embedding",
     "indexing",

@@ -15,7 +15,7 @@ rule("im2col")(ops.unfold)
 rule("col2im")(ops.fold)
 
 
-def _per_axis(values: list[int], rank: int) -> list[int]:
+def per_axis(values: list[int], rank: int) -> list[int]:
     return values * rank if len(values) == 1 else values
 
 
@@ -23,7 +23,7 @@ def _per_axis(values: list[int], rank: int) -> list[int]:
 def _convolve(x: Any, weight: Any, bias: Any, *settings: Any) -> Any:
     rank = weight.ndim - 2
     stride, padding, dilation, transposed, extra, groups = (
-        _per_axis(each, rank) if isinstance(each, list) else each for each in settings
+        per_axis(each, rank) if isinstance(each, list) else each for each in settings
     )
     if transposed:
         convolve = getattr(ops, f"conv_transpose{rank}d")
@@ -39,7 +39,7 @@ def _convolve_back(
 ) -> Any:
     *window, wanted = settings
     window = [
-        _per_axis(e, weight.ndim - 2) if isinstance(e, list) else e for e in window
+        per_axis(e, weight.ndim - 2) if isinstance(e, list) else e for e in window
     ]
     return ops.convolution_backward(gradient, x, weight, None, *window, wanted)
 
@@ -55,7 +55,7 @@ def _register_pooling(name: str, rank: int, operands: int) -> None:
         return getattr(ops, name)(
             *arguments[:operands],
             *(
-                _per_axis(each, rank) or None if isinstance(each, list) else each
+                per_axis(each, rank) or None if isinstance(each, list) else each
                 for each in arguments[operands:]
             ),
             **options,
@@ -118,7 +118,7 @@ def _widen(x: Any) -> Any:
     return x.astype("float32") if x.dtype.itemsize == 2 else x
 
 
-def _match(x: Any, *parameters: Any) -> list[Any]:
+def match_types(x: Any, *parameters: Any) -> list[Any]:
     """Under autocast, a norm's parameters can be wider than its input."""
     if all(each is None or each.dtype == x.dtype for each in parameters):
         return [x, *parameters]
@@ -132,7 +132,7 @@ def _get_statistics(x: Any, axes: list[int], eps: float, keepdim: bool = False) 
 
 @rule("native_layer_norm")
 def _layer_norm(x: Any, shape: list[Any], weight: Any, bias: Any, eps: float) -> Any:
-    x, weight, bias = _match(x, weight, bias)
+    x, weight, bias = match_types(x, weight, bias)
     statistics = _get_statistics(x, list(range(-len(shape), 0)), eps, keepdim=True)
     return ops.layer_norm(x, shape, weight, bias, eps), *statistics
 
@@ -140,7 +140,7 @@ def _layer_norm(x: Any, shape: list[Any], weight: Any, bias: Any, eps: float) ->
 @rule("native_group_norm")
 def _group_norm(x: Any, weight: Any, bias: Any, *settings: Any) -> Any:
     count, channels, plane, groups, eps = settings
-    x, weight, bias = _match(x, weight, bias)
+    x, weight, bias = match_types(x, weight, bias)
     grouped = x.reshape(count, groups, channels // groups * plane)
     return ops.group_norm(x, groups, weight, bias, eps), *_get_statistics(
         grouped, [2], eps
@@ -152,7 +152,7 @@ def _batch_norm(
     x: Any, weight: Any, bias: Any, mean: Any, var: Any, *settings: Any
 ) -> Any:
     _, eps = settings
-    y = ops.batch_norm(*_match(x, mean, var, weight, bias), eps=eps)
+    y = ops.batch_norm(*match_types(x, mean, var, weight, bias), eps=eps)
     return y, ops.zeros(0), ops.zeros(0)
 
 
@@ -161,7 +161,7 @@ def _batch_norm_updating(x: Any, weight: Any, bias: Any, *settings: Any) -> Any:
     mean, var, training, momentum, eps = settings
     if not training:
         return *_batch_norm(x, weight, bias, mean, var, momentum, eps), mean, var
-    x, mean, var, weight, bias = _match(x, mean, var, weight, bias)
+    x, mean, var, weight, bias = match_types(x, mean, var, weight, bias)
     y, *updated = ops.batch_norm_with_update(x, mean, var, weight, bias, momentum, eps)
     return y, *_get_statistics(x, [0, *range(2, x.ndim)], eps), *updated
 
@@ -170,7 +170,7 @@ def _batch_norm_updating(x: Any, weight: Any, bias: Any, *settings: Any) -> Any:
 def _batch_norm_alone(x: Any, weight: Any, bias: Any, *settings: Any) -> Any:
     training, _, eps = settings
     require(training, "training")
-    x, weight, bias = _match(x, weight, bias)
+    x, weight, bias = match_types(x, weight, bias)
     y = ops.batch_norm(x, None, None, weight, bias, training=True, eps=eps)
     return y, *_get_statistics(x, [0, *range(2, x.ndim)], eps)
 

@@ -32,6 +32,8 @@ RULES: dict[str, Rule] = {}
 # Likewise, for an op with a complex operand or result. PyTorch decomposes no op that is
 # in either table, so one that also takes real tensors needs an entry in both.
 COMPLEX_RULES: dict[str, Rule] = {}
+# For ops that PyTorch still decomposes whenever it decomposes a graph.
+COMPOSITE_RULES: dict[str, Rule] = {}
 
 
 def rule[F: Callable[..., Any]](
