@@ -6,7 +6,7 @@ import pytest
 import torch
 
 import tuff
-from units import get_side, run
+from units import get_side, need_bindings, run
 
 OP = "scaled_dot_product_attention"
 
@@ -43,6 +43,8 @@ def draw(queries, keys, features=(16, 16), heads=(2, 2), dtype=torch.float16):
 def check(tensors, mask=None, wrt=(0, 1, 2), pins=None, dynamic_axes=None, **clauses):
     dtype = tensors[0].dtype
     side = get_side("f16" if dtype == torch.float16 else "bf16")
+    if pins:
+        need_bindings()
     pins = {OP: "attention, " + pins.format(*range(0, 9 * side, side))} if pins else {}
 
     def both(q, k, v, dy, mask):
@@ -65,6 +67,7 @@ def check(tensors, mask=None, wrt=(0, 1, 2), pins=None, dynamic_axes=None, **cla
     for got, wanted in zip(actual, [y, *(pull(dy)[i] for i in wrt)], strict=True):
         allowed = 2 * torch.finfo(dtype).eps * wanted.abs().max()
         assert (got - wanted).abs().max() <= allowed
+    need_bindings()
     assert b"attention_queries" in module
     assert (b"backward_keys" in module) == bool({1, 2} & set(wrt))
     return module

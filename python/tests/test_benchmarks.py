@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 import torch
 
+from units import need_bindings
+
 FOLDER = Path(__file__).parents[2] / "benchmarks"
 
 
@@ -32,6 +34,7 @@ def test_every_row_matches_and_is_reported(tmp_path):
         assert table["geometric_mean"] == pytest.approx(product ** (1 / len(rows)))
     fused = tables[-1]["rows"]
     assert all(row["dynamic_seconds"] and row["compiled_seconds"] for row in fused)
+    need_bindings()
     assert {row["launches"] for row in fused if "backward" not in row["name"]} == {1}
 
 
@@ -39,6 +42,7 @@ def test_a_failure_of_torch_compile_costs_only_its_column(monkeypatch, capsys):
     def refuse(*args, **kwargs):
         raise RuntimeError("no Triton")
 
+    need_bindings()
     monkeypatch.syspath_prepend(FOLDER)
     monkeypatch.setattr(torch, "compile", refuse)
     monkeypatch.setattr(sys, "argv", ["run.py", "--smoke", "--rows=^adam$"])

@@ -1,5 +1,6 @@
 """Tensors beyond one binding, beyond 2^31 elements, and beyond one grid axis."""
 
+import re
 import subprocess
 import sys
 
@@ -48,7 +49,7 @@ def make_table(rows):
     try:
         return module(fill[:, None])
     except tuff.Error as error:
-        assert "maxMemoryAllocationSize" in str(error)
+        assert re.search("maxMemoryAllocationSize|maxBufferSize", str(error))
         pytest.skip(f"the device names its limit: {error}")
 
 

@@ -5,7 +5,7 @@ import torch
 from torch.nn import functional
 
 import tuff
-from units import get_side, run
+from units import get_side, need_bindings, run
 
 F16, BF16 = torch.float16, torch.bfloat16
 
@@ -99,6 +99,7 @@ def test_an_epilogue_and_a_permute_share_the_kernel():
         return ops.relu(a @ b + bias).mT + residual
 
     module = check(formula, draw((24, 40), (40, 56), (56,), (56, 24)))
+    need_bindings()
     assert tuff._native.report(module)[0][2][1] == 1
 
 

@@ -5,6 +5,7 @@ import pytest
 
 import tuff
 from tuff import ops
+from units import need_bindings
 
 SHAPES = [((2051, 12), 0), ((3, 33001), 1)]
 
@@ -44,5 +45,6 @@ def test_it_takes_no_launch_of_its_own(shape, axis):
         module = tuff.jit(function, target="native").trace(draw(shape)).compile()
         return module.cost(draw(shape)).launches
 
+    need_bindings()
     mean = count_launches(lambda x: ops.mean(x, axis))
     assert count_launches(lambda x: ops.var(x, axis)) == mean

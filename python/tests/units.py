@@ -1,4 +1,4 @@
-"""What the device's matrix units are, for tests that pin schedules on them."""
+"""What the device's matrix units and limits are, for tests of particular kernels."""
 
 import json
 import re
@@ -18,6 +18,12 @@ def get_side(element="f16"):
     if not sides:
         pytest.skip(f"the device has no square matrices of {element}")
     return max(map(int, sides))
+
+
+def need_bindings():
+    """Skips the rest of a test, which expects kernels with many buffers."""
+    if json.loads(open_device(None).description)["max_storage_buffers"] <= 4:
+        pytest.skip("the device binds only four buffers to a kernel")
 
 
 def run(function, *tensors, dynamic_axes=None, **settings):
