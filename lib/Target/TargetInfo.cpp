@@ -93,6 +93,10 @@ Expected<TargetInfo> TargetInfo::fromJson(StringRef text) {
   // Past this, a longer kernel costs more than the launches that it saves.
   target.maxStorageBuffers = std::min<int64_t>(target.maxStorageBuffers, 128);
   target.maxWorkgroupCountX = std::min<int64_t>(counts[0], INT32_MAX);
+  // These have 32 bits in Vulkan, so their products cannot overflow.
+  for (int64_t *limit : {&target.maxWorkgroupMemory, &target.maxSubgroups,
+                         &target.maxStorageBufferRange})
+    *limit = std::clamp<int64_t>(*limit, 0, UINT32_MAX);
   if (target.maxWorkgroupSize < portable.maxWorkgroupSize ||
       target.maxWorkgroupCountX < portable.maxWorkgroupCountX ||
       target.maxWorkgroupMemory < portable.maxWorkgroupMemory ||
