@@ -12,18 +12,24 @@ using format::kAlignment;
 void Arena::place(const format::PlanT &plan, Frame &frame) {
   const PhysicalDevice &physical = *device->physical;
   // Far beyond any memory, and low enough that no sum of sizes overflows.
-  constexpr uint64_t kMaxPageSize = uint64_t{1} << 40;
-  uint64_t pageSize = std::min(physical.maxAllocationSize, kMaxPageSize) /
-                      kAlignment * kAlignment;
+  static constexpr uint64_t kMaxPageSize = uint64_t{1} << 40;
+  auto fitPage = [](uint64_t limit) {
+    return std::min(limit, kMaxPageSize) / kAlignment * kAlignment;
+  };
+  uint64_t pageSize =
+      fitPage(std::min(physical.maxAllocationSize, physical.maxBufferSize));
 
   std::vector<format::Lifetime> lives;
   auto add = [&](const format::ExprT &expr, const char *what, uint64_t least,
                  uint64_t first, uint64_t last) {
     uint64_t bytes = std::max(frame.symbols.evaluateSize(expr, what), least);
-    if (bytes > pageSize)
-      fail(TUFF_ERROR_UNSUPPORTED, what, " is ", bytes, " bytes, beyond the ",
-           physical.allocationLimit, " of ", physical.info.name, ", which is ",
-           physical.maxAllocationSize);
+    auto check = [&](const char *name, uint64_t limit) {
+      if (bytes > fitPage(limit))
+        fail(TUFF_ERROR_UNSUPPORTED, what, " is ", bytes, " bytes, beyond the ",
+             name, " of ", physical.info.name, ", which is ", limit);
+    };
+    check("maxMemoryAllocationSize", physical.maxAllocationSize);
+    check("maxBufferSize", physical.maxBufferSize);
     lives.push_back({format::align(bytes), first, last});
   };
   for (const auto &block : plan.blocks) {

@@ -8,11 +8,15 @@
 namespace tuff::impl {
 
 static uint64_t getAllocationSize(const PhysicalDevice &device, uint64_t size) {
-  uint64_t limit = std::min<uint64_t>(device.maxAllocationSize, INT64_MAX);
-  if (size > limit || getPaddedSize(size) > limit)
-    fail(TUFF_ERROR_UNSUPPORTED, "a buffer of ", size, " bytes is beyond the ",
-         device.allocationLimit, " of ", device.info.name, ", which is ",
-         limit);
+  auto check = [&](const char *name, uint64_t limit) {
+    if (size > limit || getPaddedSize(size) > limit)
+      fail(TUFF_ERROR_UNSUPPORTED, "a buffer of ", size,
+           " bytes is beyond the ", name, " of ", device.info.name,
+           ", which is ", limit);
+  };
+  check("maxMemoryAllocationSize",
+        std::min<uint64_t>(device.maxAllocationSize, INT64_MAX));
+  check("maxBufferSize", device.maxBufferSize);
   return getPaddedSize(size);
 }
 

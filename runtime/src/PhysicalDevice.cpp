@@ -106,11 +106,8 @@ void PhysicalDevice::queryCapabilities(const FeatureChain *enabled) {
 
   driver = concat(core12.driverName, " ", core12.driverInfo);
   subgroupSize = core11.subgroupSize;
-  maxAllocationSize =
-      std::min(core11.maxMemoryAllocationSize, buffers.maxBufferSize);
-  allocationLimit = maxAllocationSize < core11.maxMemoryAllocationSize
-                        ? "maxBufferSize"
-                        : "maxMemoryAllocationSize";
+  maxAllocationSize = core11.maxMemoryAllocationSize;
+  maxBufferSize = buffers.maxBufferSize;
   computeUnits =
       std::max(nvidia.shaderSMCount, amd.shaderEngineCount *
                                          amd.shaderArraysPerEngineCount *

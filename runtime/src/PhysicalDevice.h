@@ -40,9 +40,8 @@ public:
   /// Meaningful with `features.fullSubgroups`.
   VkPhysicalDeviceSubgroupSizeControlProperties subgroupControl{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
-  /// The size of the largest buffer, and the name of the limit that sets it.
   uint64_t maxAllocationSize = 0;
-  const char *allocationLimit = "";
+  uint64_t maxBufferSize = 0;
   /// Zero if the driver does not tell.
   uint32_t computeUnits = 0;
   uint32_t queueFamily = 0;
