@@ -5,10 +5,12 @@ enable_testing()
 find_package(GTest REQUIRED CONFIG)
 include(GoogleTest)
 
-# ctest includes this script, and its tests inherit the environment.
+# ctest includes this script, and its tests inherit the environment. As in lit,
+# what the caller has set stays, such as the layer of test/Minimum/run.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS validation.env)
 file(STRINGS validation.env settings REGEX "^VK_")
-list(TRANSFORM settings REPLACE "^([A-Z_]+)=(.*)$" "set(ENV{\\1} \\2)\n")
+list(TRANSFORM settings REPLACE "^([A-Z_]+)=(.*)$"
+     "if(NOT DEFINED ENV{\\1})\n  set(ENV{\\1} \\2)\nendif()\n")
 set(script ${CMAKE_CURRENT_BINARY_DIR}/Validation.cmake)
 file(WRITE ${script} ${settings})
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${script})
