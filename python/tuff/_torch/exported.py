@@ -64,8 +64,8 @@ class Exported:
             with _without_collections():
                 program = program.run_decompositions(_get_decompositions())
             module = program.graph_module
+            graph.check_ops(module.graph)
         self._program, self._module = program, module
-        graph.check_ops(module.graph)
         signature = program.graph_signature
         stored = {**program.state_dict, **program.constants}
         # Parameters, buffers and constants, by name.

@@ -45,10 +45,9 @@ def get_real_shape(x: torch.Tensor) -> tuple[Any, ...]:
 
 def as_real(x: Any) -> Any:
     """Returns a value of the user's in the form that Tuff takes."""
-    if not isinstance(x, torch.Tensor):
-        return x
-    x = x.resolve_conj().resolve_neg()
-    return torch.view_as_real(x) if x.is_complex() else x
+    if isinstance(x, torch.Tensor) and x.is_complex():
+        return torch.view_as_real(x.resolve_conj())
+    return x
 
 
 def as_complex(x: torch.Tensor) -> torch.Tensor:

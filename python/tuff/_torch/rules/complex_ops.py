@@ -1,5 +1,6 @@
 """Ops that take or give complex tensors, the Fourier transforms among them."""
 
+import functools
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -11,6 +12,7 @@ from tuff._torch.pairs import Complex
 from tuff._torch.rules.table import (
     RULES,
     Context,
+    Rule,
     complex_rule,
     require,
     rule,
@@ -28,30 +30,30 @@ def _check_setting(value: Any) -> Any:
     return value.to_real() if isinstance(value, torch.dtype) else value
 
 
+def _apply_to_parts(
+    real_rule: Rule, operands: tuple[int, ...], *args: Any, **kwargs: Any
+) -> Any:
+    first = 1 if real_rule.has_context else 0
+    options = {key: _check_setting(x) for key, x in kwargs.items()}
+
+    def apply(part: str) -> Any:
+        values = (
+            _take_part(x, part) if position in operands else _check_setting(x)
+            for position, x in enumerate(args, -first)
+        )
+        return real_rule.function(*values, **options)
+
+    real, imag = apply("real"), apply("imag")
+    if isinstance(real, list):
+        return list(map(Complex, real, imag))
+    return Complex(real, imag)
+
+
 def _by_parts(names: str, *operands: int) -> None:
     """Registers ops that are linear in the arguments at these positions."""
     for name in names.split():
-        has_context = RULES[name].has_context
-
-        def apply(*args: Any, name: str = name, **kwargs: Any) -> Any:
-            function, shift = RULES[name]
-            real, imag = (
-                function(
-                    *(
-                        _take_part(x, part)
-                        if i - shift in operands
-                        else _check_setting(x)
-                        for i, x in enumerate(args)
-                    ),
-                    **{key: _check_setting(x) for key, x in kwargs.items()},
-                )
-                for part in ("real", "imag")
-            )
-            if isinstance(real, list):
-                return list(map(Complex, real, imag))
-            return Complex(real, imag)
-
-        complex_rule(name, has_context)(apply)
+        apply = functools.partial(_apply_to_parts, RULES[name], operands)
+        complex_rule(name, RULES[name].has_context)(apply)
 
 
 _by_parts(
@@ -101,6 +103,7 @@ def _is_real(x: Any) -> bool:
     return not isinstance(x, Complex | complex)
 
 
+@complex_rule("mul")
 def _multiply(a: Any, b: Any, times: Callable[..., Any] = operator.mul) -> Any:
     if _is_real(a) and _is_real(b):
         return times(a, b)
@@ -113,11 +116,6 @@ def _multiply(a: Any, b: Any, times: Callable[..., Any] = operator.mul) -> Any:
         times(x.real, y.real) - times(x.imag, y.imag),
         times(x.real, y.imag) + times(x.imag, y.real),
     )
-
-
-@complex_rule("mul")
-def _product(a: Any, b: Any) -> Any:
-    return _multiply(a, b)
 
 
 @complex_rule("mm bmm mv dot")

@@ -5,7 +5,7 @@ from typing import Any
 
 from tuff import ops
 from tuff._extents import is_same
-from tuff._torch.rules.layers import match_types, per_axis
+from tuff._torch.rules.layers import get_window, match_types
 from tuff._torch.rules.table import COMPOSITE_RULES, RULES, rule
 
 _rule = functools.partial(rule, table=COMPOSITE_RULES)
@@ -22,13 +22,7 @@ _rule("softmax.int")(ops.softmax)
 def _register_windows(name: str, overload: str, rank: int) -> None:
     @_rule(f"{name}.{overload}")
     def apply(*arguments: Any) -> Any:
-        # No stride means that of the window.
-        return getattr(ops, name)(
-            *(
-                per_axis(x, rank) or None if isinstance(x, list) else x
-                for x in arguments
-            )
-        )
+        return getattr(ops, name)(*get_window(arguments, rank))
 
 
 for _rank in 1, 2, 3:

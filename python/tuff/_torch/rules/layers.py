@@ -1,6 +1,7 @@
 """Convolution, pooling, resampling, norms and attention, each kept whole."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from tuff import ops
@@ -15,16 +16,20 @@ rule("im2col")(ops.unfold)
 rule("col2im")(ops.fold)
 
 
-def per_axis(values: list[int], rank: int) -> list[int]:
-    return values * rank if len(values) == 1 else values
+def _per_axis(settings: Sequence[Any], rank: int) -> list[Any]:
+    """In ATen, a list of one value stands for all axes."""
+    return [x * rank if isinstance(x, list) and len(x) == 1 else x for x in settings]
+
+
+def get_window(settings: Sequence[Any], rank: int) -> list[Any]:
+    # No stride means that of the window.
+    return [x or None if isinstance(x, list) else x for x in _per_axis(settings, rank)]
 
 
 @rule("convolution")
 def _convolve(x: Any, weight: Any, bias: Any, *settings: Any) -> Any:
     rank = weight.ndim - 2
-    stride, padding, dilation, transposed, extra, groups = (
-        per_axis(each, rank) if isinstance(each, list) else each for each in settings
-    )
+    stride, padding, dilation, transposed, extra, groups = _per_axis(settings, rank)
     if transposed:
         convolve = getattr(ops, f"conv_transpose{rank}d")
         return convolve(x, weight, bias, stride, padding, extra, groups, dilation)
@@ -38,34 +43,24 @@ def _convolve_back(
     gradient: Any, x: Any, weight: Any, bias: Any, *settings: Any
 ) -> Any:
     *window, wanted = settings
-    window = [
-        per_axis(e, weight.ndim - 2) if isinstance(e, list) else e for e in window
-    ]
+    window = _per_axis(window, weight.ndim - 2)
     return ops.convolution_backward(gradient, x, weight, None, *window, wanted)
 
 
-def _register_pooling(name: str, rank: int, operands: int) -> None:
+def _register_pooling(name: str, rank: int) -> None:
     @rule(name)
     def pool(*arguments: Any) -> Any:
         # PyTorch's i64 would double what the gradient keeps and reads.
         plane = math.prod(arguments[0].shape[-rank:])
         is_narrow = name.endswith("indices") and type(plane) is int and plane < 2**31
         options = {"index_dtype": "int32"} if is_narrow else {}
-        # No stride means that of the window.
-        return getattr(ops, name)(
-            *arguments[:operands],
-            *(
-                per_axis(each, rank) or None if isinstance(each, list) else each
-                for each in arguments[operands:]
-            ),
-            **options,
-        )
+        return getattr(ops, name)(*get_window(arguments, rank), **options)
 
 
 for _rank in 2, 3:
     for _name in f"avg_pool{_rank}d", f"max_pool{_rank}d_with_indices":
-        _register_pooling(_name, _rank, 1)
-        _register_pooling(f"{_name}_backward", _rank, 2)
+        _register_pooling(_name, _rank)
+        _register_pooling(f"{_name}_backward", _rank)
 
 
 def _register_resampling(name: str, mode: str, antialias: bool = False) -> None:
