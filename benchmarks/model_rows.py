@@ -44,6 +44,7 @@ class ModelRow:
         """Returns the same model and inputs each time, on the CPU."""
         torch.manual_seed(0)
         model = self.make_model()
+        _roughen(model)
         inputs = [
             torch.randint(bound, shape) if bound else torch.randn(shape)
             for shape, bound in self.inputs
@@ -53,6 +54,14 @@ class ModelRow:
         _calibrate(model, inputs[0].shape)
         halves = [x.half() if x.is_floating_point() else x for x in inputs]
         return model.eval().half().requires_grad_(False), halves
+
+
+def _roughen(model: nn.Module) -> None:
+    """Weights that start as zeros or ones would hide errors, and be compiled away."""
+    with torch.no_grad():
+        for weight in model.parameters():
+            if weight.min() == weight.max():
+                weight += 0.02 * torch.randn_like(weight)
 
 
 def _calibrate(model: nn.Module, shape: Sequence[int]) -> None:
@@ -90,14 +99,9 @@ def _make_mobilenet(smoke: bool) -> Any:
 
 
 def _make_vit(smoke: bool) -> Any:
-    model = (
-        models.VisionTransformer(4, 2, 1, 1, 4, 4, num_classes=10)
-        if smoke
-        else models.vit_b_16()
-    )
-    # Its head starts as zeros, which would hide every error.
-    nn.init.normal_(model.heads.head.weight, std=0.02)
-    return model
+    if smoke:
+        return models.VisionTransformer(4, 2, 1, 1, 4, 4, num_classes=10)
+    return models.vit_b_16()
 
 
 def _classify(model: nn.Module, x: Tensor, labels: Tensor) -> Tensor:

@@ -28,7 +28,8 @@ tuff_add_part(TuffCodegen
   Math/Roots.cpp Math/ScalarMath.cpp Math/Tables.cpp
   Tile/ChooseTile.cpp Tile/ConvolutionProduct.cpp Tile/Factor.cpp
   Tile/FmaContraction.cpp Tile/MatmulProduct.cpp Tile/MatrixContraction.cpp
-  Tile/MatrixMemory.cpp Tile/TiledProduct.cpp
+  Tile/MatrixMemory.cpp Tile/Slide.cpp Tile/TileTime.cpp
+  Tile/TiledProduct.cpp
   Tuning/Candidates.cpp Tuning/Peak.cpp Tuning/TuningFile.cpp
   GENERATED TuffPassesGen USES TuffDialect TuffKernel TuffTransforms TuffTarget)
 target_include_directories(TuffCodegen PRIVATE .)

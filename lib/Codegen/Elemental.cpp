@@ -76,9 +76,10 @@ IndexExpr Elemental::checkIndex(Value index, const Extent &extent,
       ScalarOp::Select, builder.apply(ScalarOp::LessS, index, none),
       builder.apply(ScalarOp::AddI, index, limit), index);
   Value isInRange = builder.apply(ScalarOp::LessU, wrapped, limit);
-  builder.failIf(builder.select(
-      isReal, builder.apply(ScalarOp::Xor, isInRange, builder.boolean(true)),
-      builder.boolean(false)));
+  if (reportsIndices)
+    builder.failIf(builder.select(
+        isReal, builder.apply(ScalarOp::Xor, isInRange, builder.boolean(true)),
+        builder.boolean(false)));
   if (type.isInteger(64))
     wrapped = builder.apply(ScalarOp::LowWord, wrapped);
   // Lanes that share an index must share its variable, to share a wide load.

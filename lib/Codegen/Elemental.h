@@ -67,6 +67,8 @@ public:
   ScalarMath math;
   /// How many steps of a fold one pass through its loop may take.
   int64_t unrollLimit = 32;
+  /// Whether an index out of range fails the call.
+  bool reportsIndices = true;
 
 private:
   mlir::Value lookup(mlir::Value tensor, const Index &index) const;

@@ -53,6 +53,12 @@ void Launch::writeRoots(ArrayRef<Value> buffers, ArrayRef<Index> indices,
   writeRoots(site.fusion.getRoots(), buffers, indices, guards);
 }
 
+void Launch::lookAhead(function_ref<void(Elemental &)> body) {
+  Elemental scout(site.fusion, builder, access, site.target.preservesSpecials);
+  scout.reportsIndices = false;
+  body(scout);
+}
+
 FailureOr<Scalars> Launch::finish() {
   const TargetInfo &target = site.target;
   Location loc = site.fusion.getLoc();

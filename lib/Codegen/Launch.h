@@ -53,6 +53,10 @@ public:
   void writeRoots(llvm::ArrayRef<mlir::Value> buffers,
                   llvm::ArrayRef<Index> indices, llvm::ArrayRef<Guard> guards);
 
+  /// Starts the loads that `body` makes, for later code to find done. All else
+  /// that it computes is forgotten, so it may define values as it likes.
+  void lookAhead(llvm::function_ref<void(Elemental &)> body);
+
   /// Returns the tensors that the launch writes, or fails with an error if the
   /// kernel is beyond the target's limits.
   mlir::FailureOr<Scalars> finish();

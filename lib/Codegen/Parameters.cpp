@@ -36,11 +36,15 @@ void Parameters::suggestNeighbours(StringRef name, const Shape &values,
   }
 }
 
+ArrayRef<int64_t> Parameters::getPinned(StringRef name) const {
+  auto list = pinned ? pinned.getAs<DenseI64ArrayAttr>(name) : nullptr;
+  return list ? list.asArrayRef() : ArrayRef<int64_t>();
+}
+
 Shape Parameters::chooseList(StringRef name, ArrayRef<int64_t> preferred,
                              int64_t min, int64_t max) {
   Shape values(preferred);
-  if (auto list = pinned ? pinned.getAs<DenseI64ArrayAttr>(name) : nullptr) {
-    ArrayRef<int64_t> given = list;
+  if (ArrayRef<int64_t> given = getPinned(name); !given.empty()) {
     auto isAllowed = [&](int64_t value) {
       return require(value >= min && value <= max,
                      name + " in [" + Twine(min) + ", " + Twine(max) +

@@ -46,6 +46,9 @@ public:
     return pinned && pinned.contains(name);
   }
 
+  /// Empty unless it is pinned. The values are not checked yet.
+  llvm::ArrayRef<int64_t> getPinned(llvm::StringRef name) const;
+
   /// Values that the tuner should try together.
   using Change = llvm::SmallVector<std::pair<llvm::StringRef, Shape>, 2>;
   /// Has `changes` gain each suggestion, and the neighbours of each value.

@@ -43,13 +43,29 @@ static IndexExpr foldBack(StringRef mode, IndexExpr at, const Extent &extent) {
   return min(max(at, 0), extent - 1);
 }
 
+/// Axes at either end that keep their extents keep their coordinates. Through a
+/// flat offset, one that may lie in a window's padding would carry into others.
+static Index reshapeIndex(IndexContext &context, ArrayRef<IndexExpr> index,
+                          ArrayRef<Extent> from, ArrayRef<Extent> to) {
+  Index source(to.size(), context.constant(0));
+  MutableArrayRef<IndexExpr> open = source;
+  for (; !from.empty() && !to.empty() && from.back() == to.back();
+       from = from.drop_back(), to = to.drop_back())
+    open.consume_back() = index.consume_back();
+  for (; !from.empty() && !to.empty() && from.front() == to.front();
+       from = from.drop_front(), to = to.drop_front())
+    open.consume_front() = index.consume_front();
+  llvm::copy(unflatten(flatten(context, index, from), to), open.begin());
+  return source;
+}
+
 Index tuff::mapIndex(IndexContext &context, Operation *op, const Index &index) {
   Extents shape = getExtents(op->getOperand(0));
   Index source = index;
   TypeSwitch<Operation *>(op)
       .Case([&](ReshapeOp) {
-        source = unflatten(
-            flatten(context, index, getExtents(op->getResult(0))), shape);
+        source =
+            reshapeIndex(context, index, getExtents(op->getResult(0)), shape);
       })
       .Case([&](ExpandOp) { source = broadcastIndex(index, shape); })
       .Case([&](PermuteOp permute) {
@@ -79,7 +95,7 @@ Index tuff::mapIndex(IndexContext &context, Operation *op, const Index &index) {
 
 /// Takes each element from `ifTrue` where its guard holds, else from `ifFalse`.
 /// Indices that share a guard share a branch, and so their wide loads. Lanes
-/// that differ take both sides if that `isCheap`.
+/// that differ, or that come one by one, take both sides if that `isCheap`.
 static Scalars choose(KernelBuilder &builder, ArrayRef<Index> indices,
                       function_ref<Guard(const Index &)> getGuard, Emit ifTrue,
                       Emit ifFalse, bool isCheap) {
@@ -87,9 +103,10 @@ static Scalars choose(KernelBuilder &builder, ArrayRef<Index> indices,
   if (llvm::all_equal(guards)) {
     if (guards[0].isAlways() || guards[0].isNever())
       return guards[0].isAlways() ? ifTrue(indices) : ifFalse(indices);
-    return builder.branch(
-        builder.emit(guards[0]), [&] { return ifTrue(indices); },
-        [&] { return ifFalse(indices); });
+    if (indices.size() > 1 || !isCheap)
+      return builder.branch(
+          builder.emit(guards[0]), [&] { return ifTrue(indices); },
+          [&] { return ifFalse(indices); });
   }
   Scalars values;
   if (isCheap) {

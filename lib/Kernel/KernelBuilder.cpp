@@ -255,12 +255,12 @@ Scalars KernelBuilder::load(Value buffer, Value position, int64_t width) {
 
 void KernelBuilder::store(Value buffer, Value position,
                           ArrayRef<Value> values) {
-  // A store to a narrow float rounds by itself.
+  // A store to f16 rounds by itself, two elements at a time.
   Scalars stored(values);
   Type element = cast<ShapedType>(buffer.getType()).getElementType();
   for (Value &value : stored)
     if (auto rounding = value.getDefiningOp<kernel::RoundOp>();
-        rounding && rounding.getPrecision() == element)
+        rounding && element.isF16() && rounding.getPrecision() == element)
       value = rounding.getInput();
   kernel::StoreOp::create(builder, loc, buffer, position, stored);
 }

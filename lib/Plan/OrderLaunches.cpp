@@ -16,8 +16,9 @@ using namespace mlir;
 using namespace tuff;
 using namespace tuff::plan;
 
-/// How far the peak may rise: by this share, or else by this many bytes.
-constexpr double kSlackShare = 0.125, kSlackBytes = 1 << 20;
+/// How far the peak may rise. An eighth more would gain a training step 2% at
+/// best.
+constexpr double kSlackBytes = 1 << 20;
 /// Bounds the work of filling one stage.
 constexpr int kMaxRefusals = 32;
 
@@ -101,8 +102,7 @@ public:
         addIntermediate(content);
     for (const Handover &handover : handovers)
       addHandover(handover);
-    double peak = profile.getPeak(0, tasks.size());
-    budget = peak + std::max(peak * kSlackShare, kSlackBytes);
+    budget = profile.getPeak(0, tasks.size()) + kSlackBytes;
   }
 
   std::vector<Stage> run() {

@@ -39,6 +39,15 @@ public:
           .replaceAllUsesWith(buffers.readPushConstant(i));
   }
 
+  /// Unpacking waits for its load, and doubles the registers that hold it.
+  void findFirstUser(kernel::LoadOp load) {
+    Operation *&first = firstUsers[load];
+    for (Operation *user : load->getUsers())
+      if (Operation *beside = load->getBlock()->findAncestorOpInBlock(*user);
+          !first || beside->isBeforeInBlock(first))
+        first = beside;
+  }
+
   void lower(Operation *op) {
     builder.setInsertionPoint(op);
     auto replace = [&](ValueRange values) { op->replaceAllUsesWith(values); };
@@ -103,7 +112,8 @@ private:
     return {builder.join(words), place};
   }
 
-  Values read(Value memory, Value position, int64_t width) {
+  /// Narrow elements are unpacked before `user`, if there is one.
+  Values read(Value memory, Value position, int64_t width, Operation *user) {
     auto type = cast<ShapedType>(memory.getType());
     Type element = type.getElementType();
     int64_t bits = buffers.isShared(memory) && element.isInteger(1)
@@ -121,6 +131,8 @@ private:
     } else {
       words = buffers.read(memory, position, i32, bits * width / 32);
     }
+    if (user)
+      builder.setInsertionPoint(user);
     for (ArrayRef<Value> rest = words; !rest.empty();
          rest = rest.drop_front(bits == 64 ? 2 : 1)) {
       if (bits == 64)
@@ -148,8 +160,9 @@ private:
       position = scale(position, 2, skipsLow);
       lanes = skipsLow ? lanes.take_back(half) : lanes.take_front(half);
     }
-    lanes.replaceAllUsesWith(
-        read(memory, position, static_cast<int64_t>(lanes.size())));
+    lanes.replaceAllUsesWith(read(memory, position,
+                                  static_cast<int64_t>(lanes.size()),
+                                  firstUsers.lookup(load)));
   }
 
   void writePartOfWord(Value buffer, Value position, Value value,
@@ -211,6 +224,7 @@ private:
   const TargetInfo &target;
   KernelNeeds &needs;
   Type i32;
+  DenseMap<Operation *, Operation *> firstUsers;
 };
 } // namespace
 
@@ -272,6 +286,7 @@ LogicalResult tuff::lowerKernelOps(spirv::ModuleOp module, Block &kernel,
   });
 
   Lowering lowering(module, target, needs);
+  kernel.walk([&](kernel::LoadOp load) { lowering.findFirstUser(load); });
   lowering.readPushConstants(kernel);
   for (Operation *op : ops) {
     if (isa<kernel::LoadOp, kernel::StoreOp>(op) &&

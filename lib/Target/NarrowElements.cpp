@@ -6,6 +6,10 @@
 
 #include "NarrowElements.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/Matchers.h"
+
 using namespace mlir;
 using namespace tuff;
 using And = spirv::BitwiseAndOp;
@@ -72,13 +76,41 @@ Value NarrowElements::encodeBFloat(Value bits) {
                   rounded);
 }
 
+Value NarrowElements::roundBFloat(Value value) {
+  WordBuilder &b = builder;
+  Value bits = b.bitcast(value, b.getI32Type());
+  Value isNan = target.preservesSpecials
+                    ? b.apply<spirv::FUnordNotEqualOp>(value, value)
+                    : b.apply<spirv::UGreaterThanOp>(
+                          b.apply<And>(bits, INT32_MAX), kInfinityBits);
+  return b.select(isNan, b.integer(INT32_MAX),
+                  b.apply<Add>(b.apply<Add>(bits, 0x7fff),
+                               b.apply<And>(b.apply<Right>(bits, 16), 1)));
+}
+
+bool NarrowElements::isBFloat(Value value, int depth) const {
+  if (Type element = origins.lookup(value).element)
+    return element.isBF16();
+  if (FloatAttr constant; matchPattern(value, m_Constant(&constant)))
+    return constant.getValue().bitcastToAPInt().countr_zero() >= 16;
+  auto select = value.getDefiningOp<arith::SelectOp>();
+  return select && depth > 0 && isBFloat(select.getTrueValue(), depth - 1) &&
+         isBFloat(select.getFalseValue(), depth - 1);
+}
+
 Value NarrowElements::encode(Value value, Type element) {
+  if (element.isBF16() &&
+      isa_and_present<arith::AddFOp, arith::SubFOp, arith::MulFOp,
+                      arith::DivFOp, math::FmaOp>(value.getDefiningOp()))
+    return builder.apply<Right>(roundBFloat(value), 16);
   if (element.isInteger(1))
     return builder.select(value, builder.integer(1), builder.integer(0));
   if (element.isInteger())
     return builder.apply<And>(value, (1 << getStoredBits(element)) - 1);
   Value bits = builder.bitcast(value, builder.getI32Type());
-  return element.isF16() ? encodeHalf(bits) : encodeBFloat(bits);
+  if (element.isF16())
+    return encodeHalf(bits);
+  return isBFloat(value) ? builder.apply<Right>(bits, 16) : encodeBFloat(bits);
 }
 
 Value NarrowElements::repack(ValueRange values, Type element) {
@@ -192,10 +224,12 @@ Values NarrowElements::decode(Value word, Type element, int64_t count) {
 
 Value NarrowElements::round(Value value, Type precision,
                             function_ref<Value()> getHiddenZero) {
+  if (precision.isBF16())
+    return isBFloat(value) ? value
+                           : unpack(roundBFloat(value), precision, 2).back();
   // A driver may drop a plain conversion there and back.
-  Value word = precision.isF16() && useNativeHalves()
-                   ? builder.apply<spirv::BitwiseXorOp>(pack(value, precision),
-                                                        getHiddenZero())
-                   : encode(value, precision);
+  Value word = useNativeHalves() ? builder.apply<spirv::BitwiseXorOp>(
+                                       pack(value, precision), getHiddenZero())
+                                 : encode(value, precision);
   return unpack(word, precision, 1).front();
 }

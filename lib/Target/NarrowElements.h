@@ -39,6 +39,11 @@ private:
   mlir::Value encode(mlir::Value value, mlir::Type element);
   mlir::Value encodeHalf(mlir::Value bits);
   mlir::Value encodeBFloat(mlir::Value bits);
+  /// A word with the nearest bf16 as its upper half. It takes half the
+  /// instructions of encodeBFloat(), but drops the payload of a NaN.
+  mlir::Value roundBFloat(mlir::Value value);
+  /// Whether `value` is known to be a bf16, through so many selects.
+  bool isBFloat(mlir::Value value, int depth = 4) const;
   /// Whether the target converts f16 itself; if so, the kernel will need that.
   bool useNativeHalves();
 

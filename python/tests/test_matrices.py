@@ -103,6 +103,15 @@ def test_an_epilogue_and_a_permute_share_the_kernel():
     assert tuff._native.report(module)[0][2][1] == 1
 
 
+@pytest.mark.parametrize("ahead", range(4))
+def test_an_epilogue_may_load_ahead(ahead):
+    def formula(ops, a, b, residual):
+        return ops.relu(a @ b + residual)
+
+    pins = f"tiled, tile = [{{4}}, {{6}}, {{2}}], subgroup = [{{4}}, {{3}}], ahead = {ahead}"
+    check(formula, draw((101, 40), (40, 72), (101, 72)), "matmul", pins)
+
+
 def test_one_module_serves_every_size():
     get_side()
     jitted = tuff.jit(
@@ -172,6 +181,29 @@ def test_transposed_convolution(shapes, settings, pins, last):
         pins = "phases, split = 2"
     formula = lay_out(lambda ops, *x: getattr(ops, op)(*x, **settings), last)
     check(formula, draw_laid_out(shapes, last), op, pins)
+
+
+@pytest.mark.parametrize("kind", ["conv", "conv_transpose"])
+@pytest.mark.parametrize("split", [1, 2])
+@pytest.mark.parametrize(
+    ("plane", "taps", "settings"),
+    [
+        ((5, 9), (3, 3), {"padding": 1}),
+        ((4, 7), (2, 3), {"padding": 0}),
+        ((6, 8), (1, 2), {"padding": (0, 3)}),
+        ((3, 1), (3, 3), {"padding": 1}),
+        ((37,), (3,), {"padding": 2, "groups": 2}),
+    ],
+)
+def test_tiles_slide_along_a_line(plane, taps, settings, split, kind):
+    op, groups = f"{kind}{len(plane)}d", settings.get("groups", 1)
+    weight = (24, 64 // groups) if kind == "conv" else (64, 24 // groups)
+    tensors = draw_laid_out([(3, 64, *plane), (*weight, *taps)], last=True)
+    formula = lay_out(lambda ops, *x: getattr(ops, op)(*x, **settings), last=True)
+    pins = "tiled" if kind == "conv" else "phases"
+    pins += f", slide = 1, split = {split}, tile = [{{1}}, {{3}}, {{1}}]"
+    pins += ", subgroup = [{1}, {1}]"
+    check(formula, tensors, op, pins)
 
 
 @pytest.mark.parametrize("last", [False, True])

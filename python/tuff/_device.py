@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from types import MappingProxyType
@@ -125,3 +126,13 @@ def open_device(device: DeviceLike) -> Device:
         if selector not in _devices:
             _devices[selector] = Device(selector)
         return _devices[selector]
+
+
+@contextmanager
+def opening_meanwhile(device: DeviceLike) -> Iterator[None]:
+    """Opens a device on another thread. A failure is left for its first use to report."""
+    selector = choose_device(device)
+    with ThreadPoolExecutor(1) as pool:
+        if selector != REFERENCE:
+            pool.submit(open_device, selector)
+        yield

@@ -82,9 +82,25 @@ void Recording::separate(const Encoder &other) const {
     other.separateKernels();
 }
 
+bool Recording::isBesideTransfer(size_t index) const {
+  if (!hasTransfers)
+    return false;
+  size_t begin = index, end = index + 1;
+  while (begin > 0 && (begin == index || !dispatches[begin].barrier))
+    --begin;
+  while (end < dispatches.size() && !dispatches[end].barrier)
+    ++end;
+  return std::ranges::count(std::span(dispatches).subspan(begin, end - begin),
+                            nullptr, &Dispatch::pipeline) > 0;
+}
+
 void Recording::recordAfterBarrier(const Encoder &other, size_t index) const {
-  if (dispatches[index].barrier)
-    separate(other);
+  if (dispatches[index].barrier) {
+    if (isBesideTransfer(index))
+      other.separateAll();
+    else
+      other.separateKernels();
+  }
   recordOne(other, index);
 }
 

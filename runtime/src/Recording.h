@@ -29,6 +29,9 @@ public:
 
 private:
   void writeDescriptors();
+  /// Whether the stage that starts at `index`, or the one before, has a
+  /// transfer. A barrier that orders those takes an H200 2 µs longer.
+  bool isBesideTransfer(size_t index) const;
   void recordAfterBarrier(const Encoder &other, size_t index) const;
 
   Device &device;

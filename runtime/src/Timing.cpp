@@ -183,8 +183,11 @@ std::vector<LaunchTime> profile(std::span<Call *const> calls) {
   std::vector<double> laps =
       Stopwatch(calls[0]->getDevice(), calls.size() * count,
                 [&](Commands &commands, size_t lap) {
-                  if (lap > 0)
-                    recordings[0]->separate(commands.get());
+                  if (lap > 0 && dispatches[lap % count].pipeline &&
+                      dispatches[(lap - 1) % count].pipeline)
+                    commands.get().separateKernels();
+                  else if (lap > 0)
+                    commands.get().separateAll();
                   const Recording &own = *recordings[lap / count];
                   own.recordOne(
                       commands.reserve(dispatches[lap % count].estimateWork()),

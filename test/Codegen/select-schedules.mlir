@@ -9,7 +9,7 @@ func.func @elementwise(%x: tensor<1000x1000xf16>) -> tensor<1000x1000xf16> {
 
 // CHECK-LABEL: func @softmax
 // CHECK: #tuff.schedule<row, split = 1, team = 128, unroll = 4, vector = 4, workgroup = 128>
-// CHECK: #tuff.schedule<column, split = {{[0-9][0-9]+}},
+// CHECK: #tuff.schedule<column, split = {{([2-9]|[0-9][0-9]+)}},
 func.func @softmax(%x: tensor<4000x2048xf32>) -> (tensor<4000x2048xf32>, tensor<4000x2048xf32>) {
   %rows = tuff.softmax %x dim = 1 : tensor<4000x2048xf32>
   %columns = tuff.softmax %x dim = 0 : tensor<4000x2048xf32>

@@ -58,6 +58,7 @@ func.func private @layer(%x: !x, %w: !w, %c: !c) -> !half {
 // CHECK: tuff_kernel.dispatch @convolution_backward_phases{{.*}} -> tensor<32x14x14x64xf16>
 // CHECK: tuff_kernel.dispatch @max_pool2d_with_indices_backward{{.*}} -> tensor<32x28x28x64xf16>
 // CHECK: tuff_kernel.dispatch @sum_{{.*}}_partial
+// CHECK: tuff_kernel.dispatch @sum_{{.*}}_merge
 // CHECK: tuff_kernel.dispatch @sum_{{.*}}_column
 // CHECK: tuff_kernel.dispatch @convolution_backward_phases{{.*}} -> tensor<32x64x28x28xf16>
 func.func @training(%x: !x, %w: !w, %c: !c, %dy: !half) -> !x {
@@ -86,4 +87,30 @@ func.func @thin_gradient(%dy: tensor<32x28x28x64xf16>, %x: tensor<32x3x28x28xf16
   %g:3 = tuff.convolution_backward %a, %x, %w
       : (!x, tensor<32x3x28x28xf16>, tensor<64x3x1x1xf16>) -> (tensor<32x3x28x28xf16>, tensor<64x3x1x1xf16>, !c)
   return %g#1 : tensor<64x3x1x1xf16>
+}
+
+// The gradient of a strided 1x1 convolution is spread out where it is added.
+// CHECK-LABEL: func @shortcut(
+// CHECK: tuff_kernel.dispatch @{{.*}}_phases{{.*}} -> tensor<32x14x14x64xf16>
+// CHECK: tuff_kernel.dispatch @{{.*}}_add_phases{{.*}} -> tensor<32x28x28x64xf16>
+!last = tensor<32x28x28x64xf16>
+func.func @shortcut(%small: tensor<32x14x14x64xf16>, %large: !last, %w: !w) -> !last {
+  %a = tuff.permute %small dims = [0, 3, 1, 2] : (tensor<32x14x14x64xf16>) -> !half
+  %b = tuff.permute %large dims = [0, 3, 1, 2] : (!last) -> !x
+  %g:3 = tuff.convolution_backward %a, %b, %w stride = 2 : (!half, !x, !w) -> (!x, !w, !c)
+  %h:3 = tuff.convolution_backward %b, %b, %w : (!x, !x, !w) -> (!x, !w, !c)
+  %sum = tuff.add %g#0, %h#0 : !x
+  %y = tuff.permute %sum dims = [0, 2, 3, 1] : (!x) -> !last
+  return %y : !last
+}
+
+// A weight is narrowed as it is packed.
+// CHECK-LABEL: func @autocast(
+// CHECK: tuff_kernel.dispatch @conv2d_cast_pack(%arg1)
+// CHECK: tuff_kernel.dispatch @conv2d_cast_tiled
+func.func @autocast(%x: !last, %w: tensor<64x64x3x3xf32>) -> !x {
+  %a = tuff.permute %x dims = [0, 3, 1, 2] : (!last) -> !x
+  %v = tuff.cast %w : (tensor<64x64x3x3xf32>) -> tensor<64x64x3x3xf16>
+  %y = tuff.conv2d %a, %v padding = 1 : (!x, tensor<64x64x3x3xf16>) -> !x
+  return %y : !x
 }

@@ -4,10 +4,10 @@
 // `portable` has too few buffers for its states.
 // RUN: tuff-opt %s --tuff-to-gpu | FileCheck %s --check-prefix=PORTABLE
 
-// Each of the 158 parts of a column merges the states of all, so there are no
-// more of them.
+// The parts of a column are merged once, and not by each later workgroup.
 // CHECK-LABEL: func @columns(
-// CHECK: tuff_kernel.dispatch @batch_norm_partial{{.*}} grid [316, 1, 1]
+// CHECK: tuff_kernel.dispatch @batch_norm_partial
+// CHECK: tuff_kernel.dispatch @batch_norm_merge
 // CHECK: tuff_kernel.dispatch @batch_norm_column
 // PORTABLE-LABEL: func @columns(
 // PORTABLE-COUNT-2: tuff_kernel.dispatch @batch_norm_partial

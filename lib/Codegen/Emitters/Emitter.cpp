@@ -13,6 +13,7 @@
 #include "Views.h"
 
 #include "tuff/Dialect/Ops/Convolution.h"
+#include "tuff/Dialect/Ops/Matmul.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -70,6 +71,8 @@ bool tuff::hasResultsShapedLike(kernel::FusionOp fusion, Operation *op) {
 }
 
 Operation *tuff::getAnchor(kernel::FusionOp fusion) {
+  if (auto products = fusion.getBody().getOps<MatmulOp>(); !products.empty())
+    return *products.begin();
   for (Operation &op : fusion.getBody().front())
     if ((Fold::get(&op) && !runsAcrossRows(&op)) || isClaimed(&op))
       return &op;

@@ -64,8 +64,8 @@ bool hasResultsShapedLike(kernel::FusionOp fusion, mlir::Operation *op);
 /// Whether `op` has a schedule of its own, such as a sort.
 bool isClaimed(mlir::Operation *op);
 
-/// The first fold or claimed op in `fusion`, which the schedule is built
-/// around, or null.
+/// The op that the schedule is built around: the matmul in `fusion`, or else
+/// its first fold or claimed op, or null.
 mlir::Operation *getAnchor(kernel::FusionOp fusion);
 
 } // namespace tuff

@@ -135,10 +135,13 @@ static Shape getChannelsLastTile(kernel::FusionOp fusion, Shape periods) {
   Extents shape = getExtents(fusion.getResult(0));
   size_t last = shape.size() - 1;
   Shape tile(shape.size(), 1);
+  // Indices are wider than what is pooled.
+  int64_t width = std::min<int64_t>(getResultWidth(fusion), 8);
+  if (fusion.getNumResults() > 1 && isa<PoolingOpInterface>(getAnchor(fusion)))
+    width = 4;
   tile[last] = shape[last].max() < 8
                    ? std::max<int64_t>(shape[last].max(), 1)
-                   : std::gcd(shape[last].getKnownDivisor(),
-                              std::min<int64_t>(getResultWidth(fusion), 8));
+                   : std::gcd(shape[last].getKnownDivisor(), width);
   periods[last - 1] = std::max<int64_t>(periods[last - 1], 2);
   for (size_t axis = last; axis-- > 0;)
     if (getVolume(tile) * periods[axis] <= 32)

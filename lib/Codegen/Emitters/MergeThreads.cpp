@@ -12,6 +12,27 @@ using namespace tuff;
 /// How many threads' states one round through memory joins.
 static constexpr int64_t kRadix = 16;
 
+/// Calls `function` once for each distinct scalar.
+static SmallVector<Scalars> mapScalars(ArrayRef<Scalars> states,
+                                       function_ref<Value(Value)> function) {
+  DenseMap<Value, Value> known;
+  SmallVector<Scalars> mapped(states);
+  for (Scalars &state : mapped) {
+    for (Value &value : state) {
+      Value &result = known[value];
+      value = result = result ? result : function(value);
+    }
+  }
+  return mapped;
+}
+
+static Scalars join(ArrayRef<Scalars> states) {
+  Scalars all;
+  for (const Scalars &state : states)
+    all.append(state);
+  return all;
+}
+
 void ThreadMerger::mergeThroughMemory(const SplittableFold &fold,
                                       MutableArrayRef<Scalars> states,
                                       Team team) {
@@ -20,17 +41,18 @@ void ThreadMerger::mergeThroughMemory(const SplittableFold &fold,
   // Separates the reads of the round before from these writes.
   if (!slots.empty())
     builder.barrier();
-  SmallVector<Scalars> buffers;
+  DenseMap<Value, Value> buffers;
   size_t place = 0;
   for (const Scalars &state : states) {
-    buffers.emplace_back();
     for (Value value : state) {
+      if (buffers.contains(value))
+        continue;
       Value &buffer = slots[{value.getType(), place++}];
       if (!buffer)
         buffer = builder.allocateShared(value.getType(),
                                         builder.getShape().workgroupSize);
       builder.store(buffer, builder.emit(thread), value);
-      buffers.back().push_back(buffer);
+      buffers[value] = buffer;
     }
   }
   // Separates those writes from the teammates' reads.
@@ -38,30 +60,47 @@ void ThreadMerger::mergeThroughMemory(const SplittableFold &fold,
 
   int64_t block = team.count * team.stride;
   IndexExpr leader = floorDiv(thread, block) * block + mod(thread, team.stride);
-  for (auto [state, stateBuffers] : llvm::zip_equal(states, buffers)) {
+  auto mergeAll = [&] {
+    SmallVector<Scalars> merged;
     for (int64_t member = 0; member < team.count; ++member) {
-      Scalars other;
-      for (Value buffer : stateBuffers)
-        other.push_back(
-            builder.load(buffer, builder.emit(leader + member * team.stride), 1)
-                .front());
-      state = member == 0 ? other : fold.merge(e, state, other);
+      Value position = builder.emit(leader + member * team.stride);
+      SmallVector<Scalars> others = mapScalars(states, [&](Value value) {
+        return builder.load(buffers.at(value), position, 1).front();
+      });
+      for (auto [state, other] : llvm::zip_first(merged, others))
+        other = fold.merge(e, state, other);
+      merged = others;
     }
-  }
+    return join(merged);
+  };
+  Scalars all =
+      team.isForLeader
+          ? builder.branch(
+                builder.emit(Guard::below(mod(thread, block), team.stride)),
+                mergeAll, [&] { return join(states); })
+          : mergeAll();
+  const Value *next = all.begin();
+  for (Scalars &state : states)
+    for (Value &value : state)
+      value = *next++;
 }
 
 void ThreadMerger::merge(const SplittableFold &fold,
                          MutableArrayRef<Scalars> states, Team team) {
   int64_t end = team.count * team.stride, stride = team.stride;
+  shareCounts(fold, states);
   for (; stride < std::min(end, e.builder.getShape().subgroupSize);
        stride *= 2) {
-    for (Scalars &state : states) {
-      Scalars other;
-      for (Value value : state)
-        other.push_back(e.builder.shuffleXor(value, stride));
+    SmallVector<Scalars> others = mapScalars(states, [&](Value value) {
+      return e.builder.shuffleXor(value, stride);
+    });
+    for (auto [state, other] : llvm::zip_equal(states, others))
       state = fold.merge(e, state, other);
-    }
   }
-  for (; stride < end; stride *= kRadix)
-    mergeThroughMemory(fold, states, {std::min(kRadix, end / stride), stride});
+  for (; stride < end; stride *= kRadix) {
+    mergeThroughMemory(
+        fold, states,
+        {std::min(kRadix, end / stride), stride, team.isForLeader});
+    shareCounts(fold, states);
+  }
 }

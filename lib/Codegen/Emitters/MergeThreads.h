@@ -25,6 +25,8 @@ struct Team {
   }
 
   int64_t count, stride;
+  /// Whether only the first thread needs what the team finds.
+  bool isForLeader = false;
 };
 
 class ThreadMerger {

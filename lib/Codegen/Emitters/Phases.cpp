@@ -13,6 +13,7 @@
 
 #include "Emitters/ConvTranspose.h"
 #include "Emitters/Tiled.h"
+#include "Tile/Slide.h"
 #include "Views.h"
 
 using namespace mlir;
@@ -46,7 +47,7 @@ public:
     columnFactor = Factor(conv.op->getOperand(1), 0, conv.groups);
   }
 
-  void arrange(const Use &use, Parameters &) override {
+  void arrange(const Use &use, Parameters &parameters) override {
     size_t channelAxis = conv.isBatched;
     isStoredAlongColumns = std::cmp_equal(use.storedAxis, channelAxis);
     // Threads that work alone find a tap with less arithmetic if a step has
@@ -83,7 +84,17 @@ public:
       }
     }
 
-    int64_t stride = conv.axes.back().stride;
+    const WindowAxis &last = conv.axes.back();
+    int64_t stride = last.stride;
+    if (isStoredAlongColumns && rowLayout == OperandLayout::AlongDepth &&
+        relatedBatches == 1 && stride == 1 && last.dilation == 1) {
+      rowShape.back() =
+          chooseSlide(*this, use,
+                      {last.kernel, last.kernel - 1 - last.padding,
+                       conv.inputExtents.back(), rowShape.back()},
+                      channels, parameters);
+      size.rows = getVolume(rowShape);
+    }
     if (isStoredAlongColumns) {
       storedRun = conv.outputChannels;
     } else if (sharedShape.back() == stride && shifts.back() == 0 &&
@@ -176,13 +187,19 @@ private:
                                           IndexExpr depth) const {
     Index numbers = countTaps(phase);
     IndexExpr tap = taps == 1 ? depth.context().constant(0)
-                              : floorDiv(depth, max(channels, 1));
+                              : floorDiv(depth, max(channels, 1)),
+              channel = taps == 1 ? depth : mod(depth, max(channels, 1));
+    if (size.slide > 1)
+      std::tie(tap, channel) = splitSlidingDepth(*this, depth);
     for (size_t i = numbers.size(); i-- > 0;) {
       IndexExpr count = max(numbers[i], 1);
       numbers[i] = i == 0 ? tap : mod(tap, count);
       tap = floorDiv(tap, count);
     }
-    return {numbers, taps == 1 ? depth : mod(depth, max(channels, 1))};
+    // Later covers are earlier pixels.
+    if (size.slide > 1)
+      numbers.back() = (size.slide - 1) - numbers.back();
+    return {numbers, channel};
   }
 
   TransposedConvolution conv;

@@ -14,7 +14,18 @@ using namespace mlir;
 using namespace tuff;
 using llvm::divideCeilSigned;
 
+/// How many partial states a thread loads before it waits for them.
+static constexpr int64_t kMaxPartialTurns = 8;
+
 namespace {
+/// What a launch has left of a fold: `count` states for each result, in one
+/// tensor for each of their scalars.
+struct Partials {
+  const SharedFold *fold;
+  Scalars tensors;
+  int64_t count;
+};
+
 /// One launch of a reduction.
 class ReductionKernel {
 public:
@@ -26,7 +37,7 @@ public:
              layout.across ? layout.across : countBlocks(size, layout) * parts,
              getTeam(layout).usesSubgroups(layout.workgroupSize, site.target)}),
         fusion(site.fusion), e(launch.elemental), merger(e), size(size),
-        layout(layout) {
+        layout(layout), parts(parts) {
     KernelBuilder &builder = launch.builder;
     int64_t teams = layout.workgroupSize / layout.team;
     Extent blocks = floorDiv(builder.getShape().workgroupCount, parts);
@@ -87,6 +98,30 @@ public:
     }
   }
 
+  /// Starts the loads of all stages, if each has just one pass. They would
+  /// otherwise be waited for in turn, after each merge.
+  void startLoads(ArrayRef<Stage> stages, const SharedFold &anchor,
+                  ArrayRef<size_t> folded, Operation *product) {
+    Extent turns = layout.getTurns(size.steps);
+    if (!turns.isStatic() || turns == 0 || turns.min() > layout.unroll)
+      return;
+    SmallVector<IndexExpr> steps = getSteps(e.constant(0), turns.min(), 1);
+    OperandRange roots = fusion.getRoots();
+    launch.lookAhead([&](Elemental &scout) {
+      for (const Stage &stage : stages) {
+        for (size_t number : stage.results)
+          scout.emit(roots[number], locateSteps(anchor, steps));
+        for (const SharedFold &fold : stage.folds) {
+          SmallVector<Scalars> states = start(fold);
+          takeSteps(scout, fold, states, steps);
+          finish(scout, fold, states);
+        }
+      }
+      for (size_t number : folded)
+        scout.emit(roots[number], locateFolded(roots[number], product));
+    });
+  }
+
   /// Runs the stages, whose folds are not split.
   void runStages(ArrayRef<Stage> stages, const SharedFold &anchor) {
     for (const Stage &stage : stages)
@@ -97,8 +132,8 @@ public:
   }
 
   /// Takes this workgroup's share of the steps, and returns each fold's states.
-  SmallVector<SmallVector<Scalars>> run(const Stage &stage,
-                                        const SharedFold &anchor) {
+  SmallVector<SmallVector<Scalars>>
+  run(const Stage &stage, const SharedFold &anchor, bool isForLeader = false) {
     SmallVector<Scalars> states;
     for (const SharedFold &fold : stage.folds)
       states.append(start(fold));
@@ -113,13 +148,13 @@ public:
     }
     forEachPass(states, [&](ArrayRef<IndexExpr> steps) {
       for (auto [number, fold] : llvm::enumerate(stage.folds))
-        takeSteps(fold, getStates(number), steps);
+        takeSteps(e, fold, getStates(number), steps);
       if (!roots.empty())
         writeSteps(anchor, roots, buffers, steps);
     });
     SmallVector<SmallVector<Scalars>> merged;
     for (auto [number, fold] : llvm::enumerate(stage.folds)) {
-      merger.merge(fold.get(), getStates(number), getTeam(layout));
+      merger.merge(fold.get(), getStates(number), getTeam(layout, isForLeader));
       merged.emplace_back(getStates(number));
     }
     return merged;
@@ -130,58 +165,61 @@ public:
     for (auto [place, scalar] : llvm::enumerate(states.front())) {
       SmallVector<ElementWrite> writes;
       for (auto [result, state] : llvm::zip_equal(results, states))
-        writes.push_back({getPartialOffset(result, part), state[place],
+        writes.push_back({getPartialOffset(result, part, parts), state[place],
                           isNeeded & Guard::below(member, 1)});
       launch.access.write(launch.access.addResult(makeTensorType(
-                              size.results * layout.split, scalar.getType())),
+                              size.results * parts, scalar.getType())),
                           writes);
     }
   }
 
   /// Merges what writePartials() left in an earlier launch.
-  SmallVector<Scalars> readPartials(const SharedFold &fold,
-                                    ArrayRef<Value> partials) {
-    SmallVector<Scalars> empty = start(fold), states = empty;
-    loopOverStates(
-        e.builder, e.constant(divideCeilSigned(layout.split, layout.team)),
-        states, [&](IndexExpr turn) {
-          IndexExpr source = turn * layout.team + member;
-          for (auto [result, state, none] :
-               llvm::zip_equal(results, states, empty)) {
-            Scalars partial;
-            for (auto [tensor, identity] : llvm::zip_equal(partials, none))
-              partial.push_back(e.builder.select(
-                  Guard::below(source, layout.split),
-                  launch.access.read(tensor, getPartialOffset(result, source)),
-                  identity));
-            state = fold.get().merge(e, state, partial);
-          }
-        });
-    merger.merge(fold.get(), states, getTeam(layout));
+  SmallVector<Scalars> readPartials(const Partials &partials,
+                                    bool isForLeader = false) {
+    const SplittableFold &fold = partials.fold->get();
+    auto read = [&](IndexExpr result, IndexExpr source) {
+      return llvm::map_to_vector<6>(partials.tensors, [&](Value tensor) {
+        return launch.access.read(
+            tensor, getPartialOffset(result, source, partials.count));
+      });
+    };
+    if (partials.count == 1)
+      return llvm::map_to_vector(results, [&](IndexExpr result) {
+        return read(result, e.constant(0));
+      });
+    SmallVector<Scalars> empty = start(*partials.fold), states = empty;
+    int64_t turns = divideCeilSigned(partials.count, layout.team),
+            passes = divideCeilSigned(turns, kMaxPartialTurns);
+    turns = divideCeilSigned(turns, passes);
+    loopOverStates(e.builder, e.constant(passes), states, [&](IndexExpr pass) {
+      for (int64_t turn = 0; turn < turns; ++turn) {
+        IndexExpr source = (pass * turns + turn) * layout.team + member;
+        for (auto [result, state, none] :
+             llvm::zip_equal(results, states, empty)) {
+          Scalars partial = read(result, source);
+          for (auto [value, identity] : llvm::zip_equal(partial, none))
+            value = e.builder.select(Guard::below(source, partials.count),
+                                     value, identity);
+          state = fold.merge(e, state, partial);
+        }
+      }
+    });
+    merger.merge(fold, states, getTeam(layout, isForLeader));
     return states;
   }
 
   /// Makes the fold's results known to all that follows.
   void finish(const SharedFold &fold, ArrayRef<Scalars> states) {
-    for (auto [index, state] :
-         llvm::zip_equal(getIndices(fold.op->getResult(0)), states))
-      e.define(fold.op->getResults(), index,
-               fold.get().finish(e, state, index));
+    finish(e, fold, states);
   }
 
   /// Writes results that have an element for each of the folds'. If `product`
   /// is given, they may have its axes in another order.
   void writeFolded(ArrayRef<size_t> numbers, Operation *product = nullptr) {
     Guard isWriter = isNeeded & Guard::below(member, 1) & Guard::below(part, 1);
-    Shape order = product ? getStoredOrder(product) : Shape();
     for (size_t number : numbers) {
       Value root = fusion.getRoots()[number];
-      SmallVector<Index> indices = getIndices(root);
-      if (!llvm::is_sorted(order))
-        indices = llvm::map_to_vector(
-            getIndices(product->getResult(0)),
-            [&](const Index &index) { return permute(index, order); });
-      launch.writeRoot(root, addResult(number), indices,
+      launch.writeRoot(root, addResult(number), locateFolded(root, product),
                        SmallVector<Guard>(results.size(), isWriter),
                        /*isOwner=*/false);
     }
@@ -232,8 +270,36 @@ private:
         cast<ShapedType>(fusion.getResult(number).getType()));
   }
 
-  void takeSteps(const SharedFold &fold, MutableArrayRef<Scalars> states,
-                 ArrayRef<IndexExpr> steps) {
+  void finish(Elemental &e, const SharedFold &fold, ArrayRef<Scalars> states) {
+    for (auto [index, state] :
+         llvm::zip_equal(getIndices(fold.op->getResult(0)), states))
+      e.define(fold.op->getResults(), index,
+               fold.get().finish(e, state, index));
+  }
+
+  /// Where this thread has a result with an element for each of the folds'.
+  SmallVector<Index> locateFolded(Value root, Operation *product) const {
+    Shape order = product ? getStoredOrder(product) : Shape();
+    if (llvm::is_sorted(order))
+      return getIndices(root);
+    return llvm::map_to_vector(
+        getIndices(product->getResult(0)),
+        [&](const Index &index) { return permute(index, order); });
+  }
+
+  SmallVector<Index> locateSteps(const SharedFold &anchor,
+                                 ArrayRef<IndexExpr> steps) const {
+    SmallVector<Index> indices;
+    for (IndexExpr step : steps)
+      for (const Index &result : getIndices(anchor.op->getResult(0)))
+        indices.push_back(anchor.get().locate(
+            result, unflatten(step, anchor.owner->extents)));
+    return indices;
+  }
+
+  void takeSteps(Elemental &e, const SharedFold &fold,
+                 MutableArrayRef<Scalars> states, ArrayRef<IndexExpr> steps) {
+    shareCounts(fold.get(), states);
     SmallVector<Index> indices = getIndices(fold.op->getResult(0));
     for (IndexExpr step : steps)
       for (auto [index, state] : llvm::zip_equal(indices, states))
@@ -244,20 +310,15 @@ private:
 
   void writeSteps(const SharedFold &anchor, ArrayRef<Value> roots,
                   ArrayRef<Value> buffers, ArrayRef<IndexExpr> steps) {
-    SmallVector<Index> indices;
     SmallVector<Guard> guards;
-    for (IndexExpr step : steps) {
-      for (const Index &result : getIndices(anchor.op->getResult(0))) {
-        indices.push_back(anchor.get().locate(
-            result, unflatten(step, anchor.owner->extents)));
-        guards.push_back(isNeeded & Guard::below(step, size.steps));
-      }
-    }
-    launch.writeRoots(roots, buffers, indices, guards);
+    for (IndexExpr step : steps)
+      guards.append(results.size(), isNeeded & Guard::below(step, size.steps));
+    launch.writeRoots(roots, buffers, locateSteps(anchor, steps), guards);
   }
 
-  static Team getTeam(const ReductionLayout &layout) {
-    return {layout.team, layout.isRow ? 1 : layout.workgroupSize / layout.team};
+  static Team getTeam(const ReductionLayout &layout, bool isForLeader = false) {
+    return {layout.team, layout.isRow ? 1 : layout.workgroupSize / layout.team,
+            isForLeader};
   }
 
   /// Splits an id into its coordinates along the steps and along the results.
@@ -268,8 +329,9 @@ private:
     return {floorDiv(id, alongResults), mod(id, alongResults)};
   }
 
-  IndexExpr getPartialOffset(IndexExpr result, IndexExpr source) const {
-    return layout.isRow ? result * layout.split + source
+  IndexExpr getPartialOffset(IndexExpr result, IndexExpr source,
+                             int64_t count) const {
+    return layout.isRow ? result * count + source
                         : source * size.results + result;
   }
 
@@ -308,6 +370,7 @@ private:
   ThreadMerger merger;
   const ReductionSize &size;
   const ReductionLayout &layout;
+  int64_t parts;
   /// This workgroup among those of a split, this thread in its team, and that
   /// team in the workgroup.
   IndexExpr part, member, ownTeam;
@@ -324,7 +387,7 @@ struct ReductionEmitter final : Emitter {
 
   FailureOr<Scalars> emit(const LaunchSite &site) const override {
     SmallVector<Stage> stages = getStages(site.fusion);
-    const SharedFold &anchor = stages.front().folds.front();
+    SharedFold anchor = getAnchorFold(site.fusion);
     Scalars written(site.fusion->getNumResults());
     kernel::FusionOp fusion = site.fusion;
     SmallVector<size_t> folded, across = getResultsAcross(fusion);
@@ -335,38 +398,89 @@ struct ReductionEmitter final : Emitter {
     if (layout.across)
       return emitAcross(site, stages, folded, across);
 
-    SmallVector<std::pair<const SharedFold *, Scalars>> partials;
+    SmallVector<Partials> partials;
     auto resume = [&](ReductionKernel &kernel) {
-      for (const auto &[fold, tensors] : partials)
-        kernel.finish(*fold, kernel.readPartials(*fold, tensors));
+      for (const Partials &each : partials)
+        kernel.finish(*each.fold, kernel.readPartials(each));
     };
 
+    bool broadcastsBack = !stages.back().results.empty();
     ArrayRef<Stage> left = stages;
     for (; layout.split > 1 && left.size() > 1; left = left.drop_front()) {
       ReductionKernel kernel(site, size, layout, "partial", layout.split);
       resume(kernel);
-      for (ArrayRef<Scalars> states : kernel.run(left.front(), anchor))
+      for (ArrayRef<Scalars> states :
+           kernel.run(left.front(), anchor, /*isForLeader=*/true))
         kernel.writePartials(states);
       FailureOr<Scalars> tensors = kernel.close(written);
       if (failed(tensors))
         return failure();
       ArrayRef<Value> rest = *tensors;
       for (const SharedFold &fold : left.front().folds) {
-        partials.emplace_back(&fold, rest.take_front(fold.owner->stateSize));
+        partials.push_back({&fold,
+                            Scalars(rest.take_front(fold.owner->stateSize)),
+                            layout.split});
         rest = rest.drop_front(fold.owner->stateSize);
       }
+      if ((broadcastsBack || left.size() > 2) &&
+          failed(mergeOnce(site, MutableArrayRef(partials).take_back(
+                                     left.front().folds.size()))))
+        return failure();
     }
 
-    bool broadcastsBack = !stages.back().results.empty();
-    ReductionKernel kernel(site, size, layout, layout.isRow ? "row" : "column",
-                           broadcastsBack ? layout.split : 1);
+    ReductionLayout last = layout;
+    if (layout.split > 1 && !broadcastsBack && !layout.isRow) {
+      last = ReductionLayout::getMerging(layout.split, site.target);
+    } else if (layout.split > 1 && !layout.isRow && size.steps.isStatic() &&
+               llvm::all_of(partials, [](const Partials &each) {
+                 return each.count == 1;
+               })) {
+      last = layout.getUnmerged(size, site.target);
+    }
+    ReductionKernel kernel(site, size, last, layout.isRow ? "row" : "column",
+                           broadcastsBack ? last.split : 1);
+    Operation *product = getReductionAxes(anchor.op) ? nullptr : anchor.op;
+    // A launch with few workgroups has nothing else to do while it waits.
+    if (layout.split == 1 && size.results.isStatic() &&
+        size.results.min() * layout.team <=
+            site.target.computeUnits * 2048 * layout.getWidth())
+      kernel.startLoads(stages, anchor, folded, product);
     resume(kernel);
     kernel.runStages(left, anchor);
-    kernel.writeFolded(folded,
-                       getReductionAxes(anchor.op) ? nullptr : anchor.op);
+    kernel.writeFolded(folded, product);
     if (failed(kernel.close(written)))
       return failure();
     return written;
+  }
+
+  /// Merges the parts of columns in a launch of its own, unless that would take
+  /// longer than for each later workgroup to do it.
+  LogicalResult mergeOnce(const LaunchSite &site,
+                          MutableArrayRef<Partials> partials) const {
+    int64_t buffers = 0;
+    for (const Partials &each : partials)
+      buffers += 2 * std::ssize(each.tensors);
+    if (layout.isRow || layout.split <= 4 ||
+        buffers > site.target.maxStorageBuffers)
+      return success();
+    ReductionLayout merging =
+        ReductionLayout::getMerging(layout.split, site.target);
+    ReductionKernel kernel(site, size, merging, "merge", 1);
+    SmallVector<SmallVector<Scalars>> states;
+    for (const Partials &each : partials)
+      states.push_back(kernel.readPartials(each, /*isForLeader=*/true));
+    for (ArrayRef<Scalars> each : states)
+      kernel.writePartials(each);
+    FailureOr<Scalars> tensors = kernel.close({});
+    if (failed(tensors))
+      return failure();
+    const Value *next = tensors->begin();
+    for (Partials &each : partials) {
+      each.count = 1;
+      for (Value &tensor : each.tensors)
+        tensor = *next++;
+    }
+    return success();
   }
 
   FailureOr<Scalars> emitAcross(const LaunchSite &site, ArrayRef<Stage> stages,
@@ -381,17 +495,12 @@ struct ReductionEmitter final : Emitter {
       return failure();
 
     ReductionSize columns{.results = size.steps, .steps = size.results};
-    int64_t threads =
-        std::min<int64_t>(512, static_cast<int64_t>(llvm::bit_floor<uint64_t>(
-                                   site.target.maxWorkgroupSize)));
-    ReductionLayout total{.isRow = false,
-                          .workgroupSize = threads,
-                          .team = threads / 8,
-                          .vector = 1,
-                          .split = layout.across};
+    ReductionLayout total =
+        ReductionLayout::getMerging(layout.across, site.target);
     ReductionKernel kernel(site, columns, total, "column", 1);
     for (auto [fold, tensor] : llvm::zip_equal(folds, *partials))
-      kernel.finish(fold, kernel.readPartials(fold, tensor));
+      kernel.finish(fold,
+                    kernel.readPartials({&fold, {tensor}, layout.across}));
     kernel.writeFolded(across);
     if (failed(kernel.close(written)))
       return failure();

@@ -28,8 +28,6 @@ struct ReductionSize {
   int64_t maxVector;
   /// At most how many buffers a launch binds if the folds are split.
   int64_t splitBuffers = 0;
-  /// Whether a pass over the operands waits for the result of a fold.
-  bool rereads = false;
 };
 
 struct ReductionLayout {
@@ -37,6 +35,12 @@ struct ReductionLayout {
   /// `heldElements` in registers, and then reads its operands only once.
   void chooseSplit(const ReductionSize &size, int64_t heldElements,
                    const TargetInfo &target, Parameters &parameters);
+
+  /// For a launch that merges `count` states of each column.
+  static ReductionLayout getMerging(int64_t count, const TargetInfo &target);
+  /// For a last pass over static columns, which has nothing left to merge.
+  ReductionLayout getUnmerged(const ReductionSize &size,
+                              const TargetInfo &target) const;
 
   /// Whether neighbouring threads, and the lanes of a vector, take neighbouring
   /// steps of one result, or the same step of neighbouring results.

@@ -10,7 +10,7 @@
 
 #include "tuff/Dialect/Ops/Indexing.h"
 
-#include <cmath>
+#include <numeric>
 
 using namespace mlir;
 using namespace tuff;
@@ -50,13 +50,15 @@ std::optional<ReductionSize> ReductionSize::get(kernel::FusionOp fusion,
                                            }),
                           "a reduction, a product or forward pooling"))
     return std::nullopt;
-  const SharedFold &first = folds.front();
+  SharedFold first = getAnchorFold(fusion);
   ReductionSize size{getVolume(first.op->getResult(0)),
                      getVolume(first.owner->extents)};
   Extents whole = getExtents(first.op->getOperand(0));
   auto isAlike = [&](const SharedFold &fold) {
+    Extent results = getVolume(fold.op->getResult(0));
     return fold.owner->extents == first.owner->extents &&
-           getVolume(fold.op->getResult(0)) == size.results;
+           (results == size.results ||
+            (results == 1 && !getReductionAxes(first.op)));
   };
   SmallVector<size_t> across = getResultsAcross(fusion);
   auto isWritable = [&](const auto &numbered) {
@@ -78,8 +80,6 @@ std::optional<ReductionSize> ReductionSize::get(kernel::FusionOp fusion,
                                                       size.results;
                                              }),
             parameters);
-  SmallVector<Stage> stages = getStages(fusion);
-  size.rereads = stages.size() > 2 || !stages.back().results.empty();
   size.maxVector = 1;
   int64_t largest = 0;
   for (Value input : fusion.getInputs())
@@ -98,6 +98,20 @@ std::optional<ReductionSize> ReductionSize::get(kernel::FusionOp fusion,
   return size;
 }
 
+/// Looks below `parts` for a split whose passes all are full, and so need no
+/// guards.
+static int64_t findEvenSplit(const Extent &steps, int64_t team, int64_t parts,
+                             int64_t perPass) {
+  for (int64_t split = parts; steps.isStatic() && 3 * split > 2 * parts;
+       --split) {
+    int64_t turns = steps.min() / (split * team);
+    if (turns > 0 && steps.isMultipleOf(split * team) &&
+        turns % divideCeilSigned(turns, perPass) == 0)
+      return split;
+  }
+  return parts;
+}
+
 void ReductionLayout::chooseSplit(const ReductionSize &size,
                                   int64_t heldElements,
                                   const TargetInfo &target,
@@ -109,15 +123,41 @@ void ReductionLayout::chooseSplit(const ReductionSize &size,
   int64_t turns = getTurns(size.likelySteps).getStatic();
   bool staysWhole = turns * vector <= heldElements ||
                     size.splitBuffers > target.maxStorageBuffers;
-  int64_t parts = std::min(target.computeUnits * 2048 / threads, turns / 4);
-  // In each later pass over a column, every part merges the states of all. They
-  // are to stay far fewer than its own steps.
-  if (!isRow && size.rereads)
-    parts =
-        std::min(parts, static_cast<int64_t>(std::sqrt(size.likelySteps / 8)));
+  int64_t parts =
+      std::min(target.computeUnits * 2048 / threads, turns / (isRow ? 4 : 6));
+  int64_t perPass = isRow ? std::max<int64_t>(16 / vector / rows, 1)
+                          : std::min<int64_t>(32 / vector, 8);
+  if (!isRow && !staysWhole)
+    parts = findEvenSplit(size.steps, team, parts, perPass);
   split = parameters.choose("split", staysWhole ? 1 : parts, 1, 4096);
   turns = getTurns(size.likelySteps).getStatic();
   unroll = parameters.choose(
-      "unroll", turns * vector <= heldElements ? turns : 16 / vector / rows, 1,
-      128);
+      "unroll", turns * vector <= heldElements ? turns : perPass, 1, 128);
+}
+
+ReductionLayout ReductionLayout::getMerging(int64_t count,
+                                            const TargetInfo &target) {
+  // Teams are as large as reading whole sectors allows.
+  uint64_t most = llvm::bit_floor<uint64_t>(
+      std::min<int64_t>(target.maxWorkgroupSize, 512) / 8);
+  auto team = static_cast<int64_t>(
+      std::min(llvm::PowerOf2Ceil(divideCeilSigned(count, 4)), most));
+  return {.isRow = false,
+          .workgroupSize = std::max<int64_t>(8 * team, 128),
+          .team = team,
+          .vector = 1};
+}
+
+ReductionLayout ReductionLayout::getUnmerged(const ReductionSize &size,
+                                             const TargetInfo &target) const {
+  // Short workgroups, which go along whole rows, fill the device evenly.
+  ReductionLayout last = *this;
+  last.vector = std::gcd<int64_t>(size.results.getKnownDivisor(), 4);
+  auto across = static_cast<int64_t>(llvm::PowerOf2Ceil(
+      std::clamp<int64_t>(size.likelyResults / last.vector, 1, 32)));
+  last.team = std::max<int64_t>(workgroupSize / across, 1);
+  int64_t vectors = size.likelyResults / last.vector * size.steps.min();
+  last.unroll = vectors >= 8 * target.computeUnits * 2048 ? 8 : 4;
+  last.split = divideCeilSigned(size.steps.min(), last.team * last.unroll);
+  return last;
 }

@@ -78,8 +78,11 @@ std::unique_ptr<Emitter> tuff::createRowEmitter(kernel::FusionOp fusion,
   // 16 elements a thread; fewer if that would leave the device idle, or a team
   // too small to read whole cache lines.
   int64_t vectors = llvm::divideCeilSigned(size->likelySteps, layout.vector);
+  // Before a product, each merge is repeated by all teams.
+  int64_t share =
+      isa<MatmulOp>(anchor) && getFolds(fusion).size() > 1 ? 32 : 16;
   int64_t team = std::max(
-      {size->likelySteps / 16, std::min<int64_t>(vectors, 8),
+      {size->likelySteps / share, std::min<int64_t>(vectors, 8),
        std::min(vectors, target.computeUnits * 256 / size->likelyResults)});
   constexpr int64_t heldElements = 32;
   if (size->likelySteps > target.maxWorkgroupSize * heldElements)

@@ -6,6 +6,8 @@
 
 #include "Emitters/Stages.h"
 
+#include "Emitters/Emitter.h"
+
 #include "tuff/Dialect/Ops/Reduction.h"
 
 using namespace mlir;
@@ -42,6 +44,11 @@ SmallVector<SharedFold> tuff::getFolds(kernel::FusionOp fusion, bool across) {
   return folds;
 }
 
+SharedFold tuff::getAnchorFold(kernel::FusionOp fusion) {
+  Operation *op = getAnchor(fusion);
+  return {op, Fold::get(op)};
+}
+
 SmallVector<size_t> tuff::getResultsAcross(kernel::FusionOp fusion) {
   DenseSet<Operation *> followers;
   auto follows = [&](Value value) {
@@ -72,7 +79,7 @@ SmallVector<Stage> tuff::getStages(kernel::FusionOp fusion) {
     }
     depths[&op] = depth;
   }
-  Extent folded = getVolume(folds.front().op->getResult(0));
+  Extent folded = getVolume(getAnchor(fusion)->getResult(0));
   SmallVector<size_t> across = getResultsAcross(fusion);
   for (auto [number, root] : llvm::enumerate(fusion.getRoots()))
     if (getVolume(root) != folded && !llvm::is_contained(across, number))

@@ -34,6 +34,9 @@ bool runsAcrossRows(mlir::Operation *op);
 /// The folds that do not run across rows, or with `across` those that do.
 llvm::SmallVector<SharedFold> getFolds(kernel::FusionOp fusion,
                                        bool across = false);
+/// That of getAnchor(). The folds before a product have one result, which each
+/// of its teams finds for itself.
+SharedFold getAnchorFold(kernel::FusionOp fusion);
 /// The numbers of the fusion's results that follow from those that do.
 llvm::SmallVector<size_t> getResultsAcross(kernel::FusionOp fusion);
 

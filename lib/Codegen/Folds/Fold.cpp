@@ -23,6 +23,13 @@ std::unique_ptr<Fold> Fold::get(Operation *op) {
   return nullptr;
 }
 
+void tuff::shareCounts(const SplittableFold &fold,
+                       MutableArrayRef<Scalars> states) {
+  if (fold.countsSteps)
+    for (Scalars &state : states)
+      state.front() = states.front().front();
+}
+
 Scalars tuff::chooseState(Elemental &e, Value condition, const Scalars &ifTrue,
                           const Scalars &ifFalse) {
   Scalars state;

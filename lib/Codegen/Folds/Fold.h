@@ -71,6 +71,8 @@ public:
 
   /// Whether successive steps, not successive results, are close in memory.
   bool runsAlongRows = true;
+  /// Whether a state starts with a count of its steps.
+  bool countsSteps = false;
 };
 
 std::unique_ptr<Fold> getReductionFold(mlir::Operation *op);
@@ -81,6 +83,11 @@ std::unique_ptr<Fold> getProductFold(mlir::Operation *op);
 
 /// The sorted axes that `op` reduces, if it is a reduction.
 std::optional<llvm::SmallVector<int64_t>> getReductionAxes(mlir::Operation *op);
+
+/// Gives states that have taken the same steps one count, so that what follows
+/// from it is computed once.
+void shareCounts(const SplittableFold &fold,
+                 llvm::MutableArrayRef<Scalars> states);
 
 /// One of two states, whole.
 Scalars chooseState(Elemental &e, mlir::Value condition, const Scalars &ifTrue,

@@ -162,6 +162,7 @@ public:
                              op.getCorrection(),
                          0.0)) {
     stateSize = 3;
+    countsSteps = true;
   }
 
   Scalars start(Elemental &e, const Index &) const override {
@@ -178,8 +179,9 @@ public:
         ScalarOp::AddF, state[0],
         builder.select(live, builder.real(1, type), getIdentity(e)));
     Value deviation = builder.apply(ScalarOp::SubF, x, state[1]);
-    Value mean = builder.apply(ScalarOp::AddF, state[1],
-                               divideByCount(e, deviation, count));
+    // A thread's results share their count, and so this division.
+    Value weight = divideByCount(e, builder.real(1, type), count);
+    Value mean = builder.apply(ScalarOp::Fma, deviation, weight, state[1]);
     return {count, mean,
             builder.apply(ScalarOp::Fma, deviation,
                           builder.apply(ScalarOp::SubF, x, mean), state[2])};
@@ -192,9 +194,17 @@ public:
     Value count = add(a[0], b[0]),
           gap = e.builder.apply(ScalarOp::SubF, a[1], b[1]),
           weight = divideByCount(e, mul(a[0], b[0]), count);
-    return {count,
-            divideByCount(e, add(mul(a[0], a[1]), mul(b[0], b[1])), count),
-            add(add(a[2], b[2]), mul(mul(gap, weight), gap))};
+    // A device's division need not give a constant line its own value back.
+    Value mean = divideByCount(e, add(mul(a[0], a[1]), mul(b[0], b[1])), count);
+    auto keepIfZero = [&](Value test, Value kept) {
+      mean = e.builder.apply(
+          ScalarOp::Select,
+          e.builder.apply(ScalarOp::EqualF, test, getIdentity(e)), kept, mean);
+    };
+    keepIfZero(gap, a[1]);
+    keepIfZero(a[0], b[1]);
+    keepIfZero(b[0], a[1]);
+    return {count, mean, add(add(a[2], b[2]), mul(mul(gap, weight), gap))};
   }
 
   Scalars finish(Elemental &e, const Scalars &state,
@@ -203,7 +213,7 @@ public:
   }
 
 private:
-  /// With a count of 0, `value` is 0 too.
+  /// A count of 0 is taken as 1.
   Value divideByCount(Elemental &e, Value value, Value count) const {
     KernelBuilder &builder = e.builder;
     Value one = builder.real(1, type);

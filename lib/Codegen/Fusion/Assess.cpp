@@ -9,8 +9,10 @@
 
 #include "Emitters/Stages.h"
 #include "Fusion/Cost.h"
+#include "Tile/Product.h"
 
 #include "tuff/Dialect/Ops/Activation.h"
+#include "tuff/Dialect/Ops/Matmul.h"
 #include "tuff/Dialect/Ops/Shape.h"
 
 using namespace mlir;
@@ -20,6 +22,7 @@ using namespace tuff::fusion;
 /// Each reduction holds a state, and waits for its team.
 static constexpr int64_t kMaxReductions = 8;
 static constexpr size_t kMaxBatchOps = 1024;
+static constexpr int64_t kMaxRepeatedLength = 4096;
 
 static constexpr StringLiteral kTooLong = "the kernel would be too long";
 static constexpr StringLiteral kMisplaced =
@@ -56,6 +59,27 @@ private:
   bool refuse(const Twine &reason) {
     assessment.refusal = reason.str();
     return false;
+  }
+
+  /// Whether `node` reduces a whole vector that a later matrix multiplies. Each
+  /// team of that product goes along the vector anyway, and can do this too.
+  bool isRepeatedByTeams(const Node &node) const {
+    if (node.kind != Kind::Reduction || anchor || node.results.size() > 1 ||
+        graph.getResult(node).volume != 1)
+      return false;
+    const Extent &length = graph.tensors[node.operands[0]].volume;
+    const NodeId *product = llvm::find_if(group.nodes, [&](NodeId id) {
+      return isa<MatmulOp>(graph.nodes[id].op);
+    });
+    if (product == group.nodes.end() || !length.isStatic() ||
+        length.min() < 32 || length.min() > kMaxRepeatedLength)
+      return false;
+    const Node &matmul = graph.nodes[*product];
+    std::unique_ptr<Fold> fold = Fold::get(matmul.op);
+    return !node.schedule && !matmul.schedule && matmul.scratch == 0 &&
+           graph.tensors[matmul.operands[0]].volume == length &&
+           fold->extents == Fold::get(node.op)->extents &&
+           Product::get(matmul.op)->rowLayout == OperandLayout::AlongDepth;
   }
 
   bool addAnchor(NodeId id) {
@@ -168,6 +192,10 @@ private:
           return false;
         continue;
       }
+      if (isRepeatedByTeams(node)) {
+        hasRepeats = true;
+        continue;
+      }
       if (node.isAnchor() && !addAnchor(id))
         return false;
       if (node.isChecked && checker && checker != node.origin)
@@ -229,6 +257,11 @@ private:
     for (NodeId id : llvm::reverse(group.nodes)) {
       const Node &node = graph.nodes[id];
       Access access = accesses.lookup(node.results.front());
+      // A thread computes a statistic once, for all its steps.
+      if (hasRepeats && graph.getResult(node).volume == 1)
+        access = Access::whole(graph.getResult(node));
+      else if (hasRepeats && node.kind == Kind::Pointwise)
+        access.budget = std::max(access.budget, 1.0);
       if (StringRef reason = checkAccess(node, access);
           !node.isAnchor() && !reason.empty())
         return refuse(reason);
@@ -265,6 +298,7 @@ private:
   Assessment assessment;
   const Node *anchor = nullptr;
   const Origin *checker = nullptr;
+  bool hasRepeats = false;
   int64_t reductions = 1, crossings = 0, scratch = 0;
 };
 } // namespace

@@ -49,6 +49,7 @@ static SetVector<const Origin *> getOrigins(const Graph &graph,
         origins.insert(graph.nodes[id].origin);
   };
   addIf([](const Node &node) { return node.isChecked; });
+  addIf([](const Node &node) { return node.kind == Kind::Product; });
   addIf([](const Node &node) { return node.isAnchor(); });
   addIf([](const Node &node) { return node.cost > 0; });
   if (origins.empty())

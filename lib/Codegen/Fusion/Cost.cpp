@@ -10,6 +10,9 @@
 #include "Math/Philox.h"
 
 #include "tuff/Dialect/Ops/Activation.h"
+#include "tuff/Dialect/Ops/Attention.h"
+#include "tuff/Dialect/Ops/Convolution.h"
+#include "tuff/Dialect/Ops/Elementwise.h"
 #include "tuff/Dialect/Ops/Indexing.h"
 #include "tuff/Dialect/Ops/Shape.h"
 
@@ -46,6 +49,16 @@ static uint64_t extend(uint64_t path, const Node &node, size_t number) {
   return (path * 0x9E3779B97F4A7C15 + node.results.front() + 1) * 1021 + number;
 }
 
+/// Whether the weight of a convolution is narrowed from a stored one with
+/// several taps. It is read once, into a copy that has the channels last.
+static bool isPackedCast(Operation *op) {
+  auto cast = op->getOperand(1).getDefiningOp<CastOp>();
+  return isa<ConvOpInterface, ConvTransposeOpInterface>(op) && cast &&
+         isa<BlockArgument>(cast.getInput()) &&
+         getElementType(cast).getIntOrFloatBitWidth() == 16 &&
+         getVolume(getExtents(cast.getType()).drop_front(2)) != 1;
+}
+
 static Access getAnchorAccess(const Node &node, size_t number,
                               const Tensor &operand) {
   Access access = Access::whole(operand);
@@ -59,6 +72,10 @@ static Access getAnchorAccess(const Node &node, size_t number,
     // Scans and sorts read an element once or twice; the others, in loops.
     access.paths[0].count *= 2;
     access.budget = isScan(node.op) || isSort(node.op) ? 32 : 0;
+    // With few queries, as in decoding, each key and value is read once.
+    if (isa<ScaledDotProductAttentionOp>(node.op) && number <= 2 &&
+        getExtents(node.op->getOperand(0)).drop_back().back().max() <= 16)
+      access.budget = 9;
     return access;
   }
   // A bias is read once for each result, after the sum.
@@ -68,6 +85,8 @@ static Access getAnchorAccess(const Node &node, size_t number,
   }
   // Windows may leave gaps. Their prologue is emitted once for each tap.
   access.paths[0].count = std::max(operand.elements, node.loads);
+  if (number == 1 && isPackedCast(node.op))
+    access.paths[0].count = operand.elements;
   access.coverage = Coverage::Intended;
   access.budget = node.kind == Kind::Product ? 12 : 32;
   return access;

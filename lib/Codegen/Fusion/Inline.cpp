@@ -289,6 +289,15 @@ private:
       return leaf.isKept || leaf.node == kNone ||
              graph.nodes[leaf.node].kind == Kind::Outside;
     };
+    // A tensor with several views is stored. So attention need not wait for the
+    // copy of its keys that goes into a cache.
+    if (access.reader == Kind::Claimed && !node.isTransposing &&
+        !node.isChecked && node.kind == Kind::View &&
+        recipe.cost <= node.cost &&
+        llvm::all_of(recipe.leaves, [&](TensorId id) {
+          return isInMemory(id) || graph.tensors[id].users > 1;
+        }))
+      return true;
     const Growing &growing = groups[number];
     return !node.isTransposing && !node.isChecked &&
            readers.size() <= kMaxCopies && recipe.ops <= 4 &&

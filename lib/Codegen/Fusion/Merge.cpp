@@ -27,6 +27,7 @@ static constexpr int kMaxRounds = 12;
 static constexpr size_t kWindow = 4;
 /// A kernel that takes longer gains little from sharing its launch.
 static constexpr double kMaxBatchedTime = 8 * kLaunchTime;
+static constexpr double kMaxHeldBytes = 1 << 20;
 
 namespace {
 struct Candidate {
@@ -92,7 +93,7 @@ private:
   void batchIf(function_ref<bool(GroupId)> isWanted) {
     SmallVector<GroupId> open;
     for (GroupId id : groups.getOrder()) {
-      if (groups[id].isOutside || !isWanted(id))
+      if (groups[id].isOutside || !isWanted(id) || readsBesideAnchor(id))
         continue;
       Assessment member = assess(graph, groups[id], /*isBatch=*/true);
       if (!member.refusal.empty() || member.anchor != kNone || member.isStrided)
@@ -108,6 +109,23 @@ private:
                         joins))
         open.push_back(id);
     }
+  }
+
+  /// Whether a kernel with an anchor reads a large intermediate that `id`
+  /// reads. The two can run side by side, whereas a batch might keep it alive.
+  bool readsBesideAnchor(GroupId id) {
+    auto hasAnchor = [&](GroupId reader) {
+      return llvm::any_of(groups[reader].nodes, [&](NodeId node) {
+        return graph.nodes[node].isAnchor();
+      });
+    };
+    return llvm::any_of(groups.getInputs(id), [&](TensorId input) {
+      const Tensor &tensor = graph.tensors[input];
+      return tensor.node != kNone && !tensor.isKept &&
+             graph.nodes[tensor.node].kind != Kind::Outside &&
+             tensor.getBytes() > kMaxHeldBytes &&
+             llvm::any_of(groups.getReaders(input), hasAnchor);
+    });
   }
 
   /// Whether `writer` may update a donated argument that `reader` reads. In one

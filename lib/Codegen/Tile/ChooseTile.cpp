@@ -1,16 +1,18 @@
 //===- ChooseTile.cpp - Tile sizes for a matrix product -------------------===//
 //
-// The heuristic, and the rules that a pinned tile must follow. Its rates come
-// from an H100; see docs/contractions.md.
+// The heuristic, and the rules that a pinned tile must follow.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Tile/Contraction.h"
 
+#include "Tile/TileTime.h"
 #include "Views.h"
 
 #include "tuff/Dialect/Ops/Elementwise.h"
 #include "tuff/Dialect/Ops/Shape.h"
+
+#include <cmath>
 
 using namespace mlir;
 using namespace tuff;
@@ -47,117 +49,63 @@ std::optional<MatrixUnits> MatrixUnits::get(Value lhs, Value rhs,
 }
 
 namespace {
-struct Candidate {
-  int64_t rows, columns, blockRows, blockColumns;
-  /// Its rate on a full device, relative to the best.
-  double speed;
-};
-
 struct Estimate {
-  Candidate tile;
+  TileCandidate tile;
   int64_t split;
-  /// In nanoseconds.
   double time;
-};
-
-class Estimator {
-public:
-  Estimator(const ProductSize &size, const std::optional<MatrixUnits> &units,
-            const TargetInfo &target, bool maySplit)
-      : size(size), units(units), target(target), maySplit(maySplit) {}
-
-  /// With the split that suits the tile best.
-  Estimate estimate(const Candidate &tile) const {
-    int64_t tiles = std::max<int64_t>(
-        (size.batches.estimate() * ceilDiv(size.guess(size.rows), tile.rows) *
-         ceilDiv(size.guess(size.columns), tile.columns))
-            .estimate(),
-        1);
-    Estimate best{tile, 1, getTime(tile, tiles, 1)};
-    for (int64_t perUnit : {1, 2, 3, 4, 6}) {
-      int64_t split = std::min<int64_t>({perUnit * target.computeUnits / tiles,
-                                         size.depth.estimate() / 128, 1024});
-      if (maySplit && split > 1 && getTime(tile, tiles, split) < best.time)
-        best = {tile, split, getTime(tile, tiles, split)};
-    }
-    return best;
-  }
-
-private:
-  /// The time that the busiest multiprocessor takes.
-  double getTime(const Candidate &tile, int64_t tiles, int64_t split) const {
-    auto real = [](int64_t value) { return static_cast<double>(value); };
-    int64_t turns = divideCeilSigned(tiles * split, target.computeUnits);
-    int64_t threads = tile.rows / tile.blockRows *
-                      (tile.columns / tile.blockColumns) *
-                      (units ? units->subgroupSize : 1);
-    // Workgroups run as many at once as their sums leave registers for.
-    int64_t resident =
-        std::clamp<int64_t>(40'000 / (tile.rows * tile.columns), 1, 4);
-    auto share = [&](int64_t count) {
-      return real(count) / std::min(1.0, 0.35 + real(count * threads) / 390);
-    };
-    int64_t rounds = turns / resident;
-    double load = real(rounds) * share(resident) + share(turns % resident);
-    double rate = units ? 1250 / real(units->parts) : 150;
-    // Starting and storing a tile cost as much as some more depth.
-    int64_t overhead = units ? 96 : 16;
-    if (!units && tile.blockRows * tile.blockColumns > 64)
-      overhead = 64;
-    double depth =
-        real(divideCeilSigned(size.depth.estimate(), split) + overhead);
-    double area = real(tile.rows * tile.columns);
-    double time = load * area * depth / (rate * tile.speed);
-    if (split > 1)
-      time += 3000 +
-              real(tiles * split) * area * 8 / (30 * real(target.computeUnits));
-    return time;
-  }
-
-  const ProductSize &size;
-  const std::optional<MatrixUnits> &units;
-  const TargetInfo &target;
-  bool maySplit;
 };
 } // namespace
 
 // Workgroups of 128 threads beat larger ones: these kernels take over 128
 // registers, so a multiprocessor holds two or three, but only one of 256.
-static constexpr Candidate kFmaTiles[] = {
+static constexpr TileCandidate kFmaTiles[] = {
     {128, 128, 16, 8, 1.03}, {64, 128, 8, 8, 1.0},  {128, 64, 8, 8, 1.0},
     {64, 64, 8, 8, 0.97},    {128, 32, 8, 4, 0.75}, {32, 128, 4, 8, 0.74},
     {16, 128, 4, 4, 0.44},   {128, 16, 4, 4, 0.45}, {32, 32, 4, 4, 0.45}};
 
 /// For matrices of 16 x 16, and scaled for others.
-static constexpr Candidate kMatrixTiles[] = {
-    {128, 128, 64, 64, 1.0},
-    {256, 128, 64, 64, 0.95},
-    {256, 64, 64, 64, 0.8},
-    {64, 256, 64, 64, 0.8},
-    {128, 64, 64, 32, 0.72},
-    {64, 128, 32, 64, 0.72},
-    {64, 64, 32, 32, 0.55},
-    {128, 32, 32, 32, 0.42},
-    {32, 128, 32, 32, 0.42},
-    {128, 16, 32, 16, 0.25},
-    {16, 128, 16, 32, 0.25},
-    {32, 32, 16, 16, 0.25},
+static constexpr TileCandidate kMatrixTiles[] = {
+    {128, 128, 64, 64},
+    {256, 128, 64, 64, 0.9},
+    {256, 64, 64, 64},
+    {64, 256, 64, 64},
+    {96, 128, 48, 32},
+    {96, 128, 48, 64},
+    {128, 96, 64, 48},
+    {192, 64, 48, 64},
+    {64, 192, 64, 48},
+    {128, 64, 64, 32},
+    {64, 128, 32, 64},
+    {64, 64, 32, 32},
+    {48, 64, 48, 16},
+    {64, 32, 32, 16},
+    {128, 32, 32, 32},
+    {32, 128, 32, 32},
+    {128, 16, 32, 16},
+    {16, 128, 16, 32},
+    {32, 32, 16, 16},
     // These waste less of a side that is just over a power of two.
     {160, 96, 80, 48, 0.9},
     {96, 160, 48, 80, 0.9},
-    {80, 192, 80, 48, 0.8},
-    {192, 80, 48, 80, 0.8}};
+    {80, 192, 80, 48, 0.85},
+    {192, 80, 48, 80, 0.85}};
 
-static SmallVector<Candidate>
-getCandidates(Type element, const std::optional<MatrixUnits> &units,
+/// The lines of both operands that a step keeps in workgroup memory.
+static int64_t countLines(const ProductSize &size, const TileCandidate &tile) {
+  return size.slide * tile.rows + tile.columns;
+}
+
+static SmallVector<TileCandidate>
+getCandidates(const ProductSize &size, Type element,
+              const std::optional<MatrixUnits> &units,
               const TargetInfo &target) {
   // Sums of 64 bits take twice the registers, so only the smallest blocks fit.
   if (!units)
     return llvm::to_vector(ArrayRef(kFmaTiles).take_back(
         element.getIntOrFloatBitWidth() == 64 ? 3 : std::size(kFmaTiles)));
   int64_t side = std::max(units->shape.rows, units->shape.columns);
-  SmallVector<Candidate> tiles;
-  for (Candidate tile : kMatrixTiles) {
+  SmallVector<TileCandidate> tiles;
+  for (TileCandidate tile : kMatrixTiles) {
     for (int64_t *extent :
          {&tile.rows, &tile.columns, &tile.blockRows, &tile.blockColumns})
       *extent = *extent * side / 16;
@@ -166,14 +114,14 @@ getCandidates(Type element, const std::optional<MatrixUnits> &units,
     if ((subgroups * units->subgroupSize <= target.maxWorkgroupSize &&
          subgroups <= target.maxSubgroups &&
          tile.blockRows * tile.blockColumns <= 128 * units->subgroupSize &&
-         (tile.rows + tile.columns) * 48 * units->parts <=
+         (countLines(size, tile) + 8) * 48 * units->parts <=
              target.maxWorkgroupMemory &&
          subgroups * side * (tile.blockRows + 8) * 4 <=
              target.maxWorkgroupMemory))
       tiles.push_back(tile);
   }
   if (tiles.empty())
-    tiles.push_back({side, side, side, side, 0.1});
+    tiles.push_back({side, side, side, side});
   return tiles;
 }
 
@@ -186,22 +134,59 @@ static int64_t chooseDepth(int64_t depth) {
       {16, 8, 4}, [&](int64_t a, int64_t b) { return cost(a) < cost(b); });
 }
 
-/// Deep tiles load whole cache lines and have fewer barriers, as long as they
-/// fit workgroup memory, and their loads 64 registers.
-static int64_t chooseDepth(const Candidate &tile, int64_t terms,
-                           const MatrixUnits &units, const TargetInfo &target) {
-  int64_t unit = units.shape.depth, lines = tile.rows + tile.columns,
+/// The depths that fit workgroup memory, and whose loads fit 64 registers.
+static Shape listDepths(const ProductSize &size, const TileCandidate &tile,
+                        const MatrixUnits &units, const TargetInfo &target) {
+  int64_t unit = units.shape.depth, lines = countLines(size, tile),
           threads = tile.rows / tile.blockRows *
                     (tile.columns / tile.blockColumns) * units.subgroupSize,
-          bytes = units.getOperandBytes(), depth = 8 * unit;
-  for (; depth > unit; depth /= 2)
-    if (terms >= (depth > 2 * unit ? 4 * depth : unit + 1) &&
+          bytes = units.getOperandBytes();
+  Shape depths = {unit};
+  for (int64_t depth = 2 * unit; depth <= 8 * unit; depth *= 2)
+    if (size.run % depth == 0 && size.depth.estimate() > depth / 2 &&
         lines * (depth * bytes + 16) * units.parts <=
             target.maxWorkgroupMemory * 7 / 8 &&
         lines * depth * (units.narrows ? 4 : bytes) * 16 <=
             256 * threads * std::max(units.shape.rows, units.shape.columns))
-      break;
-  return depth;
+      depths.push_back(depth);
+  return depths;
+}
+
+/// With the split that suits `tile` best, and the depth too if it has none.
+static Estimate estimate(const ProductSize &size, TileCandidate tile,
+                         Type element, const std::optional<MatrixUnits> &units,
+                         bool maySplit, const TargetInfo &target) {
+  Shape depths = {tile.depth};
+  if (units && tile.depth == 0)
+    depths = listDepths(size, tile, *units, target);
+  Estimate best{tile, 1, HUGE_VAL};
+  for (int64_t perUnit : {0, 1, 2, 3, 4, 6}) {
+    int64_t split = std::min<int64_t>(
+        {perUnit * target.computeUnits / countTiles(size, tile),
+         size.depth.estimate() / 128, 1024});
+    if (perUnit > 0 && (!maySplit || split <= 1))
+      continue;
+    split = std::max<int64_t>(split, 1);
+    for (int64_t depth : depths) {
+      tile.depth = depth;
+      if (double time = estimateTime(size, tile, split, units, target);
+          time < best.time)
+        best = {tile, split, time};
+    }
+  }
+  if (!units)
+    best.tile.depth =
+        std::min<int64_t>(chooseDepth(size.depth.estimate() / best.split),
+                          element.getIntOrFloatBitWidth() == 64 ? 8 : 16);
+  return best;
+}
+
+/// A subgroup's part of `extent`: half of it, but of one to four matrices.
+static int64_t chooseBlock(int64_t extent, int64_t side) {
+  int64_t block = std::clamp<int64_t>(extent / 2 / side, 1, 4) * side;
+  while (block > side && extent % block != 0)
+    block -= side;
+  return block;
 }
 
 static bool completeFmaTile(ContractionTile &tile, Parameters &parameters) {
@@ -254,40 +239,48 @@ ContractionTile ContractionTile::choose(const ProductSize &size, Type element,
                                         std::optional<MatrixUnits> units,
                                         bool maySplit, const TargetInfo &target,
                                         Parameters &parameters) {
-  Estimator estimator(size, units, target, maySplit);
   auto estimates = llvm::map_to_vector(
-      getCandidates(element, units, target),
-      [&](const Candidate &tile) { return estimator.estimate(tile); });
-  const Estimate &best =
-      *std::ranges::min_element(estimates, {}, &Estimate::time);
-  int64_t terms = size.depth.estimate() / best.split;
-  auto getDepth = [&](const Candidate &tile) {
-    return units ? chooseDepth(tile, terms, *units, target)
-                 : std::min<int64_t>(
-                       chooseDepth(terms),
-                       element.getIntOrFloatBitWidth() == 64 ? 8 : 16);
-  };
+      getCandidates(size, element, units, target),
+      [&](const TileCandidate &tile) {
+        return estimate(size, tile, element, units, maySplit, target);
+      });
   StringRef blockName = units ? "subgroup" : "thread";
-  for (const auto &[other, split, time] : estimates)
-    if (time <= 1.7 * best.time && !parameters.isPinned("tile"))
-      parameters.suggest(
-          {{"tile", {other.rows, other.columns, getDepth(other)}},
-           {blockName, {other.blockRows, other.blockColumns}}});
+  // Tiles that are made of a pinned block come first.
+  auto rank = [&,
+               pinned = parameters.getPinned(blockName)](const Estimate &each) {
+    Shape block = {each.tile.blockRows, each.tile.blockColumns};
+    if (pinned.size() <= block.size())
+      llvm::copy(pinned, block.end() - pinned.size());
+    bool fits = block[0] > 0 && block[1] > 0 &&
+                each.tile.rows % block[0] == 0 &&
+                each.tile.columns % block[1] == 0;
+    return std::pair(!fits, each.time);
+  };
+  const Estimate &best = *std::ranges::min_element(estimates, {}, rank);
+  for (const auto &[other, split, time] : estimates) {
+    if (time > (units ? 1.5 : 1.7) * best.time || parameters.isPinned("tile"))
+      continue;
+    Parameters::Change change = {
+        {"tile", {other.rows, other.columns, other.depth}},
+        {blockName, {other.blockRows, other.blockColumns}}};
+    if (size.slide > 1)
+      change.push_back({"slide", {1}});
+    parameters.suggest(change);
+  }
 
   Shape extents = parameters.chooseList(
-      "tile", {best.tile.rows, best.tile.columns, getDepth(best.tile)}, 1, 512);
+      "tile", {best.tile.rows, best.tile.columns, best.tile.depth}, 1, 512);
   // A pinned tile that is not listed has the block that suits its size.
-  Candidate chosen = {extents[0], extents[1], 8, 8, 1};
+  TileCandidate chosen = {extents[0], extents[1], 8, 8, 1};
   if (units)
-    chosen = {
-        extents[0], extents[1],
-        std::clamp(extents[0] / 2, units->shape.columns,
-                   4 * units->shape.columns),
-        std::clamp(extents[1] / 2, units->shape.rows, 4 * units->shape.rows),
-        1};
+    chosen = {extents[0], extents[1],
+              chooseBlock(extents[0], units->shape.columns),
+              chooseBlock(extents[1], units->shape.rows)};
   for (const Estimate &listed : estimates)
     if (listed.tile.rows == extents[0] && listed.tile.columns == extents[1])
       chosen = listed.tile;
+  if (chosen.rows == best.tile.rows && chosen.columns == best.tile.columns)
+    chosen = best.tile;
   Shape block =
       parameters.chooseList(blockName,
                             {std::min(chosen.blockRows, extents[0]),
@@ -297,7 +290,13 @@ ContractionTile ContractionTile::choose(const ProductSize &size, Type element,
   ContractionTile tile{extents[0], extents[1], extents[2],
                        block[0],   block[1],   element};
   tile.units = units;
-  if (!(units ? completeMatrixTile(tile, *units, terms, target, parameters)
+  tile.slide = size.slide;
+  parameters.require(size.slide == 1 || size.run % tile.depth == 0,
+                     "a tile that slides to have a depth that divides " +
+                         Twine(size.run));
+  if (!(units ? completeMatrixTile(tile, *units,
+                                   size.depth.estimate() / best.split, target,
+                                   parameters)
               : completeFmaTile(tile, parameters)))
     return tile;
   parameters.require(tile.getWorkgroupSize() <= target.maxWorkgroupSize,
@@ -305,7 +304,10 @@ ContractionTile ContractionTile::choose(const ProductSize &size, Type element,
                          " threads on target '" + target.name +
                          "', but the tile needs " +
                          Twine(tile.getWorkgroupSize()));
-  tile.split = parameters.choose("split", estimator.estimate(chosen).split, 1,
-                                 maySplit ? 1024 : 1);
+  chosen = {tile.rows, tile.columns, tile.blockRows, tile.blockColumns,
+            1,         tile.depth};
+  tile.split = parameters.choose(
+      "split", estimate(size, chosen, element, units, maySplit, target).split,
+      1, maySplit ? 1024 : 1);
   return tile;
 }

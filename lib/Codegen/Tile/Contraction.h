@@ -29,6 +29,12 @@ struct ProductSize {
   Extent batches, rows, columns, depth;
   /// Stands for a dynamic number of rows or columns.
   int64_t likelyLines = 1024;
+  /// See ContractionTile::slide. The depth of a tile must then divide `run`.
+  int64_t slide = 1, run = 0;
+  /// The bytes that the epilogue loads for each result.
+  int64_t epilogueBytes = 0;
+  /// Whether the sums pass through scratch even if the depth is not split.
+  bool hasTotals = false;
 };
 
 /// How a product runs on cooperative matrices.
@@ -84,6 +90,11 @@ struct ContractionTile {
   /// With 1, the last multiplies of a step wait until the next is being stored
   /// and read. With 2, half of them come before the next loads, not after.
   int64_t pipeline = 0;
+  /// For how many lines of a subgroup's matrices the epilogue loads ahead.
+  int64_t ahead = 0;
+  /// A step takes `depth` for each of so many taps of a convolution. A pixel's
+  /// next tap is the next pixel's present one, so pixels are loaded only once.
+  int64_t slide = 1;
 };
 
 /// An operand element, which counts as zero unless `exists` holds.
@@ -115,6 +126,8 @@ struct TileOperand {
                                    IndexExpr depth)>
       read;
   OperandLayout layout;
+  /// Whether its lines are those pixels.
+  bool slides = false;
 };
 
 struct TileSum {
@@ -130,14 +143,16 @@ struct StoredBlock {
 /// Takes some of this thread's sums. It may be called in a loop.
 using SumConsumer = llvm::function_ref<void(llvm::ArrayRef<TileSum>)>;
 
-/// Each runs `steps` steps. With matrices there is at least one.
+/// Each runs `steps` steps. With matrices there is at least one, and `prepare`
+/// may be told of sums ahead of time, without their values.
 void emitFmaContraction(Elemental &e, const ContractionTile &tile,
                         const TileOperand &lhs, const TileOperand &rhs,
                         IndexExpr steps, SumConsumer consume);
 void emitMatrixContraction(Elemental &e, const ContractionTile &tile,
                            const MatrixUnits &units, const TileOperand &lhs,
                            const TileOperand &rhs, IndexExpr steps,
-                           StoredBlock block, SumConsumer consume);
+                           StoredBlock block, SumConsumer prepare,
+                           SumConsumer consume);
 
 } // namespace tuff
 

@@ -11,6 +11,7 @@
 #include "Tile/Product.h"
 
 #include "Folds/WindowAxis.h"
+#include "Tile/Slide.h"
 #include "Views.h"
 
 #include "tuff/Dialect/Ops/Convolution.h"
@@ -27,7 +28,7 @@ public:
             output = getExtents(op->getResult(0));
     isBatched = output.size() == weight.size();
     images = paddedImages = isBatched ? output[0] : 1;
-    plane = Extents(ArrayRef(output).take_back(axes.size()));
+    plane = rowPlane = Extents(ArrayRef(output).take_back(axes.size()));
     taps = Extents(ArrayRef(weight).take_back(axes.size()));
     channels = weight[1];
     depthExtents = Extents(ArrayRef(weight).drop_front());
@@ -70,11 +71,24 @@ public:
       columnFactor.setVectorAxis(!hasDenseColumns, use.width);
       if (hasDenseColumns)
         columnLayout = OperandLayout::Neighbours;
+      if (const WindowAxis &last = axes.back();
+          isStoredAlongColumns && last.stride == 1 && last.dilation == 1) {
+        rowPlane.back() =
+            chooseSlide(*this, use,
+                        {last.kernel, last.padding,
+                         getExtents(op->getOperand(0)).back(), plane.back()},
+                        channels, parameters);
+        size.rows = images * getVolume(rowPlane);
+      }
     }
     if (isStoredAlongColumns)
       storedRun = size.columns;
+    else if (getVolume(plane) == 1 && use.storedAxis == 0)
+      storedRun = images;
     else if (order != Order::ImagesLast)
       storedRun = getVolume(plane);
+    else if (std::cmp_greater(use.storedAxis, channelAxis))
+      strands = std::max<int64_t>(getVolume(plane).asStatic().value_or(1), 1);
   }
 
   MaskedElement readRow(Elemental &e, IndexExpr group, IndexExpr row,
@@ -101,8 +115,12 @@ public:
 
   std::pair<Index, Guard> getIndex(const Place &place) const override {
     auto [image, at] = splitRow(place.row);
-    return {join(image, place.batch * size.columns + place.column, at),
-            paddedImages == images ? Guard() : Guard::below(image, images)};
+    Guard isReal;
+    if (paddedImages != images)
+      isReal = Guard::below(image, images);
+    if (rowPlane != plane)
+      isReal = Guard::below(at.back(), plane.back());
+    return {join(image, place.batch * size.columns + place.column, at), isReal};
   }
 
   Place getPlace(IndexContext &context, const Index &result) const override {
@@ -148,10 +166,13 @@ private:
     return {single, index};
   }
   std::pair<IndexExpr, Index> splitRow(IndexExpr row) const {
-    return split(row, paddedImages, plane, order == Order::ImagesLast);
+    return split(row, paddedImages, rowPlane, order == Order::ImagesLast);
   }
   std::pair<IndexExpr, Index> splitDepth(IndexExpr depth) const {
-    return split(depth, channels, taps, order != Order::Planar);
+    if (size.slide == 1)
+      return split(depth, channels, taps, order != Order::Planar);
+    auto [tap, channel] = splitSlidingDepth(*this, depth);
+    return {channel, unflatten(tap, taps)};
   }
 
   Index join(IndexExpr image, IndexExpr channel,
@@ -164,7 +185,8 @@ private:
   Operation *op;
   SmallVector<WindowAxis, 3> axes;
   Order order = Order::Planar;
-  Extents plane, taps;
+  /// `rowPlane` is the result's, with the rows that sliding adds.
+  Extents plane, rowPlane, taps;
   /// `channels` are those of one group of the input, padded.
   Extent images, paddedImages, channels;
   bool isBatched;

@@ -28,15 +28,19 @@ public:
   static TileShape getShape(const TileOperand &operand, int64_t lines,
                             const ContractionTile &tile,
                             const MatrixUnits &units) {
+    // Eight lines at a time are spread over the banks.
+    if (operand.slides)
+      return {units.operand, lines + 8, tile.depth};
     return operand.layout == OperandLayout::AlongDepth
-               ? TileShape{units.operand, lines, tile.depth}
-               : TileShape{units.operand, tile.depth, lines};
+               ? TileShape{units.operand, tile.slide * lines, tile.depth}
+               : TileShape{units.operand, tile.slide * tile.depth, lines};
   }
 
   MatrixOperand(SharedWords &memory, int64_t start, const TileShape &shape,
                 const TileOperand &operand, MatrixType type,
-                const MatrixUnits &units)
+                const MatrixUnits &units, int64_t slide)
       : builder(memory.builder), shape(shape), operand(operand), type(type),
+        tapLines(operand.slides ? 1 : shape.outer / slide),
         isAlongDepth(operand.layout == OperandLayout::AlongDepth),
         vector(kernel::kVectorBytes /
                (units.narrows ? 4 : units.getOperandBytes())) {
@@ -50,8 +54,13 @@ public:
   void fetch(IndexExpr step) {
     fetched = fetchTile(
         builder, shape, vector, [&](IndexExpr outer, IndexExpr inner) {
-          return isAlongDepth ? operand.read(outer, step, inner)
-                              : operand.read(inner, step, outer);
+          if (!isAlongDepth)
+            return operand.read(inner, step, outer);
+          return operand.slides
+                     ? operand.read(outer, step, inner)
+                     : operand.read(mod(outer, tapLines), step,
+                                    floorDiv(outer, tapLines) * shape.inner +
+                                        inner);
         });
   }
 
@@ -64,6 +73,10 @@ public:
   /// The matrices for `count` lines from `first` on.
   Scalars load(IndexExpr first, int64_t count, int64_t depth) const {
     bool isLeft = type.getUse() == MatrixType::Left;
+    if (isAlongDepth) {
+      first = first + depth / shape.inner * tapLines;
+      depth %= shape.inner;
+    }
     IndexExpr at = first.context().constant(depth);
     Scalars matrices;
     for (int64_t line = 0; line < count;
@@ -80,6 +93,8 @@ private:
   TileShape shape;
   const TileOperand &operand;
   MatrixType type;
+  /// Along the depth, how far the lines of one tap are from those of the next.
+  int64_t tapLines;
   bool isAlongDepth;
   /// The elements in the widest load.
   int64_t vector;
@@ -98,14 +113,16 @@ public:
         leftShape(MatrixOperand::getShape(rhs, tile.columns, tile, units)),
         rightShape(MatrixOperand::getShape(lhs, tile.rows, tile, units)),
         memory(builder, countWords(), getWidth()),
-        left(memory, 0, leftShape, rhs, getType(MatrixType::Left), units),
+        left(memory, 0, leftShape, rhs, getType(MatrixType::Left), units,
+             tile.slide),
         right(memory, units.parts * leftShape.getWords(), rightShape, lhs,
-              getType(MatrixType::Right), units),
+              getType(MatrixType::Right), units, tile.slide),
         subgroup(floorDiv(builder.getThreadId(), units.subgroupSize)),
         firstRow(mod(subgroup, tile.rows / tile.blockRows) * tile.blockRows),
         firstColumn(floorDiv(subgroup, tile.rows / tile.blockRows) *
                     tile.blockColumns) {}
 
+  /// Leaves the last step in workgroup memory.
   void run(IndexExpr steps) {
     auto zeros = [&](MatrixType::Use use, int64_t count) {
       return Scalars(count, builder.fillMatrix(getType(use), 0));
@@ -127,23 +144,36 @@ public:
                                     multiply(waiting, 0, down / 2);
                                   return getState();
                                 }));
+  }
+
+  /// The epilogue's first loads take the place of those of a further step.
+  void finish(StoredBlock block, SumConsumer prepare, SumConsumer consume) {
+    auto getLine = [&](int64_t i) {
+      return ArrayRef(sums).slice(i * along, along);
+    };
+    auto locate = [&](int64_t i, ArrayRef<TileSum> local) {
+      return llvm::map_to_vector(local, [&](const TileSum &sum) {
+        return TileSum{firstRow + sum.row,
+                       firstColumn + sum.column + i * units.shape.rows,
+                       sum.value};
+      });
+    };
+    auto foresee = [&](int64_t i) {
+      if (tile.ahead > 0 && i < down)
+        prepare(locate(i, foreseeSums(builder, getLine(i), block)));
+    };
+    for (int64_t i = 0; i < tile.ahead; ++i)
+      foresee(i);
     multiplyTiles();
     if (tile.pipeline)
       multiply(waiting, 0, down);
-  }
-
-  void unload(StoredBlock block, SumConsumer consume) {
-    for (int64_t i = 0; i < down; ++i)
-      unloadSums(memory, subgroup * getStagingSize(),
-                 ArrayRef(sums).slice(i * along, along), block,
-                 [&](ArrayRef<TileSum> local) {
-                   consume(llvm::map_to_vector(local, [&](const TileSum &sum) {
-                     return TileSum{firstRow + sum.row,
-                                    firstColumn + sum.column +
-                                        i * units.shape.rows,
-                                    sum.value};
-                   }));
-                 });
+    for (int64_t i = 0; i < down; ++i) {
+      foresee(i + tile.ahead);
+      unloadSums(
+          memory, subgroup * getStagingSize(), getLine(i), block,
+          [&](ArrayRef<TileSum> local) { consume(locate(i, local)); },
+          /*isUnrolled=*/tile.ahead > 0);
+    }
   }
 
 private:
@@ -223,7 +253,8 @@ private:
     if (tile.pipeline == 1)
       multiply(waiting, 0, down / 2);
     builder.barrier();
-    for (int64_t depth = 0; depth < tile.depth; depth += units.shape.depth) {
+    for (int64_t depth = 0; depth < tile.slide * tile.depth;
+         depth += units.shape.depth) {
       Fragments next = load(depth);
       if (tile.pipeline)
         multiply(std::exchange(waiting, next), depth == 0 ? down / 2 : 0, down);
@@ -252,8 +283,8 @@ void tuff::emitMatrixContraction(Elemental &e, const ContractionTile &tile,
                                  const MatrixUnits &units,
                                  const TileOperand &lhs, const TileOperand &rhs,
                                  IndexExpr steps, StoredBlock block,
-                                 SumConsumer consume) {
+                                 SumConsumer prepare, SumConsumer consume) {
   MainLoop loop(e.builder, tile, units, lhs, rhs);
   loop.run(steps);
-  loop.unload(block, consume);
+  loop.finish(block, prepare, consume);
 }

@@ -139,45 +139,81 @@ Value MatrixTile::load(MatrixType type, IndexExpr outer, IndexExpr inner,
                             isColumnMajor);
 }
 
+namespace {
+/// How the threads of a subgroup share a line of matrices of sums.
+struct SumShares {
+  SumShares(KernelBuilder &builder, ArrayRef<Value> sums, StoredBlock wanted)
+      : type(cast<MatrixType>(sums.front().getType())), lines(type.getRows()),
+        length(type.getColumns() * std::ssize(sums)),
+        lanes(builder.getShape().subgroupSize),
+        lane(mod(builder.getThreadId(), lanes)) {
+    int64_t share = lines * length / lanes;
+    block.columns = std::gcd(wanted.columns, std::gcd(share, lines));
+    block.rows = std::gcd(wanted.rows, std::gcd(share / block.columns, length));
+    turns = share / (block.rows * block.columns);
+  }
+
+  /// Adds the places of this thread's block, line by line.
+  void place(IndexExpr turn, SmallVector<TileSum> &sums) const {
+    Index at = unflatten(turn * lanes + lane,
+                         {lines / block.columns, length / block.rows});
+    for (int64_t j = 0; j < block.columns; ++j)
+      for (int64_t i = 0; i < block.rows; ++i)
+        sums.push_back({at[1] * block.rows + i, at[0] * block.columns + j});
+  }
+
+  MatrixType type;
+  int64_t lines, length, lanes;
+  IndexExpr lane;
+  StoredBlock block;
+  int64_t turns;
+};
+} // namespace
+
+SmallVector<TileSum> tuff::foreseeSums(KernelBuilder &builder,
+                                       ArrayRef<Value> sums,
+                                       StoredBlock block) {
+  SumShares shares(builder, sums, block);
+  SmallVector<TileSum> places;
+  for (int64_t turn = 0; turn < shares.turns; ++turn)
+    shares.place(builder.getIndexContext().constant(turn), places);
+  return places;
+}
+
 void tuff::unloadSums(SharedWords &memory, IndexExpr start,
                       ArrayRef<Value> sums, StoredBlock block,
-                      SumConsumer consume) {
+                      SumConsumer consume, bool isUnrolled) {
   KernelBuilder &builder = memory.builder;
-  auto type = cast<MatrixType>(sums.front().getType());
-  int64_t lines = type.getRows(), length = type.getColumns() * std::ssize(sums),
-          pitch = getStagingWords(1, length),
-          lanes = builder.getShape().subgroupSize;
+  SumShares shares(builder, sums, block);
+  int64_t pitch = getStagingWords(1, shares.length), run = shares.block.rows;
   for (auto [i, matrix] : llvm::enumerate(sums))
     memory.storeMatrix(
-        matrix, start + static_cast<int64_t>(i) * type.getColumns(), pitch);
+        matrix, start + static_cast<int64_t>(i) * shares.type.getColumns(),
+        pitch);
   builder.subgroupBarrier();
 
-  int64_t share = lines * length / lanes;
-  block.columns = std::gcd(block.columns, std::gcd(share, lines));
-  block.rows = std::gcd(block.rows, std::gcd(share / block.columns, length));
-  // Each pass has its own copy of the epilogue for some eight elements.
-  int64_t blocks = share / (block.rows * block.columns),
-          perPass = std::gcd(
-              blocks, std::max<int64_t>(8 / (block.rows * block.columns), 1));
+  // Each pass of a loop has its own copy of the epilogue for some eight
+  // elements.
+  int64_t perPass =
+      isUnrolled
+          ? shares.turns
+          : std::gcd(shares.turns,
+                     std::max<int64_t>(8 / (run * shares.block.columns), 1));
   auto runPass = [&](IndexExpr pass, Scalars none) {
     SmallVector<TileSum> taken;
-    for (int64_t turn = 0; turn < perPass; ++turn) {
-      Index at = unflatten((pass * perPass + turn) * lanes +
-                               mod(builder.getThreadId(), lanes),
-                           {lines / block.columns, length / block.rows});
-      for (int64_t j = 0; j < block.columns; ++j) {
-        IndexExpr line = at[0] * block.columns + j, row = at[1] * block.rows;
-        for (Value word : memory.load(start + line * pitch + row, block.rows))
-          taken.push_back({std::exchange(row, row + 1), line,
-                           type.getElement().isFloat()
-                               ? builder.apply(ScalarOp::Bitcast, word)
-                               : word});
-      }
-    }
+    for (int64_t turn = 0; turn < perPass; ++turn)
+      shares.place(pass * perPass + turn, taken);
+    for (MutableArrayRef<TileSum> rest = taken; !rest.empty();)
+      for (Value word :
+           memory.load(start + rest[0].column * pitch + rest[0].row, run))
+        rest.consume_front().value =
+            shares.type.getElement().isFloat()
+                ? builder.apply(ScalarOp::Bitcast, word)
+                : word;
     consume(taken);
     return none;
   };
-  builder.loop(builder.getIndexContext().constant(blocks / perPass), {},
+  builder.loop(builder.getIndexContext().constant(shares.turns / perPass), {},
                runPass);
   builder.subgroupBarrier();
 }

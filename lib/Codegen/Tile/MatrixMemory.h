@@ -95,10 +95,15 @@ inline int64_t getStagingWords(int64_t lines, int64_t length) {
 
 /// Hands the threads of a subgroup the elements of `sums`, which lie side by
 /// side, through the words from `start` on. A TileSum's row counts along a
-/// line.
+/// line. With `isUnrolled`, `consume` is called in no loop.
 void unloadSums(SharedWords &memory, IndexExpr start,
                 llvm::ArrayRef<mlir::Value> sums, StoredBlock block,
-                SumConsumer consume);
+                SumConsumer consume, bool isUnrolled = false);
+
+/// The places, without values, of all that unloadSums() will give this thread.
+llvm::SmallVector<TileSum> foreseeSums(KernelBuilder &builder,
+                                       llvm::ArrayRef<mlir::Value> sums,
+                                       StoredBlock block);
 
 } // namespace tuff
 

@@ -33,6 +33,9 @@ public:
     int64_t width;
     /// The axis of the result that is innermost in memory.
     int64_t storedAxis;
+    /// If tiles can slide, what the channels must be a multiple of; or else 0.
+    int64_t leastRun;
+    int64_t computeUnits;
   };
   /// Orders and pads the lines and the depth, so that tiles can load vectors.
   virtual void arrange(const Use &use, Parameters &parameters) = 0;
@@ -72,6 +75,12 @@ public:
   Extent storedRun = 1;
   /// How many columns take turns within such a run of rows.
   int64_t interleaved = 1;
+  /// The rows are so many strands of one length, which take turns in the
+  /// result, as the taps of a weight's gradient do.
+  int64_t strands = 1;
+  /// With `size.slide` above 1, the depth goes through so many channels for
+  /// each of those taps, and then on to the next channels.
+  int64_t chunk = 0;
   /// How many consecutive batches read the same rows.
   int64_t relatedBatches = 1;
 };

@@ -18,6 +18,28 @@ std::optional<MatrixUnits> tuff::getMatrixUnits(Operation *op,
                           target);
 }
 
+/// Counts the large inputs of the fusion that the ops after `product` read.
+static int64_t countEpilogueBytes(Operation *product) {
+  SetVector<Value> values;
+  values.insert_range(product->getBlock()->getTerminator()->getOperands());
+  int64_t bytes = 0, results = getVolume(product->getResult(0)).estimate();
+  for (size_t i = 0; i < values.size(); ++i) {
+    Operation *source = values[i].getDefiningOp();
+    if (!source && getVolume(values[i]).estimate() >= results / 2)
+      bytes += kernel::getElementSize(cast<ShapedType>(values[i].getType()));
+    else if (source && source != product)
+      values.insert_range(source->getOperands());
+  }
+  return bytes;
+}
+
+static int64_t findInnermost(ArrayRef<int64_t> order, ArrayRef<Extent> shape) {
+  for (int64_t axis : llvm::reverse(order))
+    if (shape[axis] != 1)
+      return axis;
+  return order.empty() ? 0 : order.back();
+}
+
 static constexpr int64_t kManyLines = 2048;
 
 /// Large weights get a second variant, for inputs with many lines.
@@ -53,7 +75,9 @@ TiledProduct::TiledProduct(Operation *op, std::unique_ptr<Product> described,
   forkByLines(product->size, parameters);
   product->arrange({units.has_value(), room > 0,
                     units ? kernel::kVectorBytes / units->getOperandBytes() : 4,
-                    order.empty() ? 0 : order.back()},
+                    findInnermost(order, getExtents(op->getResult(0))),
+                    units && !units->narrows ? 2 * units->shape.depth : 0,
+                    target.computeUnits},
                    parameters);
   size = product->size;
   if (product->isStoredAlongColumns)
@@ -63,15 +87,18 @@ TiledProduct::TiledProduct(Operation *op, std::unique_ptr<Product> described,
   Type element =
       scratch ? scratch.getElementType() : getElementType(op->getResult(0));
   Extent results = size.batches * size.rows * size.columns;
-  tile = ContractionTile::choose(size, element, units,
-                                 room > 0 && results.max() <= 1 << 24 &&
-                                     !element.isInteger(1),
-                                 target, parameters);
+  bool maySplit = room > 0 && results.max() <= 1 << 24 && !element.isInteger(1);
+  // A tile has only one strand, so its own stores would be scattered.
+  size.hasTotals = maySplit && product->strands > 1;
+  size.epilogueBytes = scratch ? 0 : countEpilogueBytes(op);
+  tile = ContractionTile::choose(size, element, units, maySplit, target,
+                                 parameters);
+  product->chunk = tile.depth;
   maxBand = parameters.choose("band", 8, 1, 64);
   // No part is left without a step.
   if (size.depth.isStatic() && tile.depth > 0) {
-    int64_t steps =
-        std::max<int64_t>(ceilDiv(size.depth, tile.depth).getStatic(), 1);
+    int64_t steps = std::max<int64_t>(
+        ceilDiv(size.depth, tile.slide * tile.depth).getStatic(), 1);
     tile.split = llvm::divideCeilSigned(
         steps, llvm::divideCeilSigned(steps, tile.split));
   }
@@ -80,6 +107,18 @@ TiledProduct::TiledProduct(Operation *op, std::unique_ptr<Product> described,
           results.max() * tile.split * 8 <=
               std::min<int64_t>(target.maxStorageBufferRange, 1 << 30),
       "the partial sums of its split to fit a binding");
+  if (units)
+    tile.ahead = parameters.choose("ahead", chooseAhead(), 0, 4);
+}
+
+/// Loads in the epilogue would each be waited for, with few other subgroups to
+/// run meanwhile. But loading ahead takes registers, and code for each element.
+int64_t TiledProduct::chooseAhead() const {
+  int64_t bytes = size.epilogueBytes;
+  if (hasTotals() || bytes == 0 || bytes > 8 || getStoredWidth() < 4 ||
+      op->getBlock()->getOperations().size() > 32)
+    return 0;
+  return std::max<int64_t>(4 / bytes, 1);
 }
 
 void TiledProduct::choosePacking(const std::optional<MatrixUnits> &units,
@@ -140,10 +179,13 @@ FailureOr<Scalars> TiledProduct::emitGather(const LaunchSite &site) const {
   return launch.finish();
 }
 
-Product::Place TiledProduct::orient(Product::Place place) const {
+std::pair<Index, Guard> TiledProduct::getIndex(Product::Place place) const {
+  Guard isInside = Guard::below(place.row, size.rows) &
+                   Guard::below(place.column, size.columns);
   if (product->isStoredAlongColumns)
     std::swap(place.row, place.column);
-  return place;
+  auto [index, isReal] = product->getIndex(place);
+  return {index, isReal & isInside};
 }
 
 /// The elements of the results that can be stored as one vector.
@@ -161,24 +203,14 @@ Scalars TiledProduct::addResults(Launch &launch) const {
                  : launch.addFusionResults();
 }
 
-void TiledProduct::write(Launch &launch, ArrayRef<Value> buffers,
-                         ArrayRef<Sum> sums) const {
-  Elemental &e = launch.elemental;
+std::pair<SmallVector<Index>, SmallVector<Guard>>
+TiledProduct::define(Elemental &e, ArrayRef<Sum> sums) const {
   SmallVector<Index> indices;
   SmallVector<Guard> guards;
-  SmallVector<ElementWrite> writes;
   for (auto [place, value] : sums) {
-    auto [index, isReal] = product->getIndex(orient(place));
-    isReal &= Guard::below(place.row, size.rows) &
-              Guard::below(place.column, size.columns);
+    auto [index, isReal] = getIndex(place);
     if (isReal.isNever())
       continue;
-    if (scratch) {
-      writes.push_back(
-          {flatten(e.builder.getIndexContext(), index, getExtents(scratch)),
-           value, isReal});
-      continue;
-    }
     // Matrices add bytes without wrapping.
     if (tile.units && tile.element.isInteger())
       value = e.math.convert(value, value.getType(), tile.element);
@@ -186,10 +218,22 @@ void TiledProduct::write(Launch &launch, ArrayRef<Value> buffers,
     indices.push_back(permute(index, order));
     guards.push_back(isReal);
   }
-  if (scratch)
-    launch.access.write(buffers.front(), writes);
-  else
-    launch.writeRoots(buffers, indices, guards);
+  return {indices, guards};
+}
+
+void TiledProduct::write(Launch &launch, ArrayRef<Value> buffers,
+                         ArrayRef<Sum> sums) const {
+  if (!scratch) {
+    auto [indices, guards] = define(launch.elemental, sums);
+    return launch.writeRoots(buffers, indices, guards);
+  }
+  SmallVector<ElementWrite> writes;
+  for (auto [place, value] : sums)
+    if (auto [index, isReal] = getIndex(place); !isReal.isNever())
+      writes.push_back({flatten(launch.builder.getIndexContext(), index,
+                                getExtents(scratch)),
+                        value, isReal});
+  launch.access.write(buffers.front(), writes);
 }
 
 Extents TiledProduct::getPartialShape() const {
@@ -223,7 +267,7 @@ FailureOr<Scalars> TiledProduct::emitTiles(const LaunchSite &site,
             firstRow = block[3] * tile.rows;
 
   IndexExpr depth = product->getDepth(batch),
-            allSteps = ceilDiv(depth, tile.depth),
+            allSteps = ceilDiv(depth, tile.slide * tile.depth),
             steps = ceilDiv(allSteps, tile.split), firstStep = part * steps;
   // A step that is known to be real needs no guards.
   bool endsEarly = tile.split > 1 && depth.asConstant();
@@ -234,7 +278,7 @@ FailureOr<Scalars> TiledProduct::emitTiles(const LaunchSite &site,
   auto read = [&](bool isRow, IndexExpr line, IndexExpr step,
                   IndexExpr within) {
     step = endsEarly ? min(firstStep + step, allSteps - 1) : firstStep + step;
-    IndexExpr at = step * tile.depth + within;
+    IndexExpr at = step * (tile.slide * tile.depth) + within;
     MaskedElement element =
         isRow != product->isStoredAlongColumns
             ? product->readRow(e, batch, line, at)
@@ -251,42 +295,50 @@ FailureOr<Scalars> TiledProduct::emitTiles(const LaunchSite &site,
     return read(false, firstColumn + line, step, within);
   };
   TileOperand lhs{readRow, product->rowLayout},
-      rhs{readColumn, product->columnLayout};
+      rhs{readColumn, product->columnLayout, /*slides=*/tile.slide > 1};
   if (product->isStoredAlongColumns)
     std::swap(lhs.layout, rhs.layout);
 
   Extents partialShape = getPartialShape();
-  Scalars buffers =
-      tile.split == 1
-          ? addResults(launch)
-          : Scalars{launch.access.addResult(makeTensorType(
-                partialShape, kernel::getScalarType(tile.element)))};
+  Type scalar = kernel::getScalarType(tile.element);
+  Scalars buffers = hasTotals() ? Scalars{launch.access.addResult(
+                                      makeTensorType(partialShape, scalar))}
+                                : addResults(launch);
+  auto locate = [&](ArrayRef<TileSum> local) {
+    return llvm::map_to_vector(local, [&](const TileSum &sum) {
+      return Sum{{batch, firstRow + sum.row, firstColumn + sum.column},
+                 sum.value ? sum.value : e.builder.zero(scalar)};
+    });
+  };
+  auto prepare = [&](ArrayRef<TileSum> local) {
+    if (hasTotals() || scratch)
+      return;
+    launch.lookAhead([&](Elemental &scout) {
+      SmallVector<Index> indices = define(scout, locate(local)).first;
+      for (Value root : kernel::FusionOp(site.fusion).getRoots())
+        scout.emit(root, indices);
+    });
+  };
   auto consume = [&](ArrayRef<TileSum> local) {
-    SmallVector<Sum> sums;
+    if (!hasTotals())
+      return write(launch, buffers, locate(local));
     SmallVector<ElementWrite> partials;
-    for (const TileSum &sum : local) {
-      IndexExpr row = firstRow + sum.row, column = firstColumn + sum.column;
-      if (tile.split == 1)
-        sums.push_back({{batch, row, column}, sum.value});
-      else
-        partials.push_back({flatten(e.builder.getIndexContext(),
-                                    {part, batch, column, row}, partialShape),
-                            sum.value,
-                            Guard::below(row, partialShape.back()) &
-                                Guard::below(column, size.columns)});
-    }
-    if (tile.split == 1)
-      write(launch, buffers, sums);
-    else
-      launch.access.write(buffers.front(), partials);
+    for (auto [at, value] : locate(local))
+      partials.push_back(
+          {flatten(e.builder.getIndexContext(),
+                   {part, batch, at.column, at.row}, partialShape),
+           value,
+           Guard::below(at.row, partialShape.back()) &
+               Guard::below(at.column, size.columns)});
+    launch.access.write(buffers.front(), partials);
   };
   StoredBlock stored = {4, 1};
-  if (tile.split == 1)
+  if (!hasTotals())
     stored = {std::max<int64_t>(getStoredWidth() / product->interleaved, 1),
               product->interleaved};
   if (tile.units)
     emitMatrixContraction(e, tile, *tile.units, lhs, rhs, steps, stored,
-                          consume);
+                          prepare, consume);
   else
     emitFmaContraction(e, tile, lhs, rhs, steps, consume);
   return launch.finish();
@@ -303,7 +355,13 @@ FailureOr<Scalars> TiledProduct::emitTotals(const LaunchSite &site,
   int64_t passes = llvm::divideCeilSigned(tile.split, isLarge ? 8 : 32),
           perPass = llvm::divideCeilSigned(tile.split, passes);
   Value zero = e.builder.zero(kernel::getScalarType(tile.element));
-  tiling.forEachTile(e.builder, [&](ArrayRef<Index> indices, ArrayRef<Guard>) {
+  tiling.forEachTile(e.builder, [&](ArrayRef<Index> stored, ArrayRef<Guard>) {
+    // Threads lie as the results do, since the epilogue may read several more.
+    SmallVector<Index> indices(stored);
+    if (int64_t strands = size.hasTotals ? product->strands : 1; strands > 1)
+      for (Index &at : indices)
+        at[2] = mod(at[2], strands) * floorDiv(size.rows, strands) +
+                floorDiv(at[2], strands);
     auto addParts = [&](IndexExpr pass, Scalars totals) {
       for (int64_t i = 0; i < perPass; ++i) {
         IndexExpr part = pass * perPass + i;
@@ -343,7 +401,7 @@ FailureOr<Scalars> TiledProduct::emit(const LaunchSite &site,
     return failure();
   }
   FailureOr<Scalars> results = emitTiles(site, role, gathered);
-  if (tile.split == 1 || failed(results))
+  if (!hasTotals() || failed(results))
     return results;
   return emitTotals(site, results->front());
 }

@@ -33,12 +33,17 @@ private:
                      const TargetInfo &target, Parameters &parameters);
   Extents getGatheredShape() const;
   mlir::FailureOr<Scalars> emitGather(const LaunchSite &site) const;
-  /// Gives a place of the tiles as one of the product.
-  Product::Place orient(Product::Place place) const;
+  /// The product's index at a place of the tiles, and whether it is real.
+  std::pair<Index, Guard> getIndex(Product::Place place) const;
   int64_t getStoredWidth() const;
   Scalars addResults(Launch &launch) const;
+  /// Gives `e` the sums that are no padding, and returns where they are stored.
+  std::pair<llvm::SmallVector<Index>, llvm::SmallVector<Guard>>
+  define(Elemental &e, llvm::ArrayRef<Sum> sums) const;
   void write(Launch &launch, llvm::ArrayRef<mlir::Value> buffers,
              llvm::ArrayRef<Sum> sums) const;
+  bool hasTotals() const { return tile.split > 1 || size.hasTotals; }
+  int64_t chooseAhead() const;
   Extents getPartialShape() const;
   mlir::FailureOr<Scalars> emitTiles(const LaunchSite &site,
                                      llvm::StringRef role,

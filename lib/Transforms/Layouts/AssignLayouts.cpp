@@ -241,6 +241,7 @@ struct AssignLayouts final : tuff::impl::AssignLayoutsPassBase<AssignLayouts> {
       if (changed) {
         simplifyFunction(function);
         removeFences(function);
+        spreadStridedGradients(function, *info);
       }
     }
   }

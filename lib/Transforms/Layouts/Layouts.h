@@ -80,6 +80,11 @@ void separateBiasGradients(mlir::Operation *function, const TargetInfo &target);
 void permuteBeforeFlattening(mlir::Operation *function,
                              const TargetInfo &target);
 
+/// A strided 1x1 convolution gives most pixels no gradient. Where that is kept
+/// channels last, computes the others alone, for their users to spread out.
+void spreadStridedGradients(mlir::Operation *function,
+                            const TargetInfo &target);
+
 /// Between two windowed ops, a permute and its opposite say how the value is
 /// kept. A fence stands between them for as long as they could be cancelled.
 mlir::Value buildFence(mlir::OpBuilder &builder, mlir::Value kept);

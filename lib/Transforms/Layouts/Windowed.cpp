@@ -99,6 +99,47 @@ void layouts::permuteBeforeFlattening(Operation *function,
   });
 }
 
+void layouts::spreadStridedGradients(Operation *function,
+                                     const TargetInfo &target) {
+  SmallVector<ConvolutionBackwardOp> gradients;
+  function->walk([&](ConvolutionBackwardOp op) { gradients.push_back(op); });
+  for (ConvolutionBackwardOp op : gradients) {
+    Value gradient = op.getGradInput();
+    auto turn = gradient.hasOneUse()
+                    ? dyn_cast<PermuteOp>(*gradient.user_begin())
+                    : nullptr;
+    Order order = getChannelsLastOrder(getRank(gradient));
+    auto isZero = [](int64_t amount) { return amount == 0; };
+    if (!turn || !isOpen(turn) || !llvm::equal(turn.getAxes(), order) ||
+        !isBesideMatrices(op, target) || op.getTransposed() ||
+        classifyWindowed(op) != Windowed::Dense ||
+        !isStatic(getExtents(gradient).drop_front(2)) ||
+        getVolume(getExtents(op.getWeight()).drop_front(2)) != 1 ||
+        getVolume(Sizes(op.getStride())) == 1 ||
+        !llvm::all_of(op.getPadding(), isZero) ||
+        !llvm::all_of(op.getPaddingEnd().value_or(op.getPadding()), isZero))
+      continue;
+    Successors built(turn);
+    OpBuilder builder(turn, &built);
+    TensorBuilder b(builder, op.getLoc());
+    size_t rank = order.size() - 2;
+    Tensor dense = b(op.getGradOutput())
+                       .combine("conv_transpose" + std::to_string(rank) + "d",
+                                b(op.getWeight()), {{"groups", op.getGroups()}})
+                       .permute(order);
+    Sizes shape = getExtents(turn.getType());
+    SmallVector<int64_t> steps = {1};
+    for (size_t axis = 0; axis < rank; ++axis)
+      steps.push_back(op.getStride()[axis % op.getStride().size()]);
+    turn.getResult().replaceAllUsesWith(
+        b.full(shape, 0, dense.elementType())
+            .combine("slice_assign", dense, {{"step", steps}}));
+    turn.erase();
+    if (op->use_empty())
+      op.erase();
+  }
+}
+
 Value layouts::buildFence(OpBuilder &builder, Value kept) {
   return UnrealizedConversionCastOp::create(builder, kept.getLoc(),
                                             kept.getType(), kept)

@@ -6,7 +6,13 @@ from typing import Any
 
 import torch
 
-from tuff._device import REFERENCE, DeviceLike, TargetLike, choose_device
+from tuff._device import (
+    REFERENCE,
+    DeviceLike,
+    TargetLike,
+    choose_device,
+    opening_meanwhile,
+)
 from tuff._jit import Traced, jit
 from tuff._module import Module
 from tuff._native import Error
@@ -31,7 +37,8 @@ class Model:
         if not isinstance(model, torch.export.ExportedProgram):
             if not isinstance(args, tuple | list):
                 raise Error("expects a tuple of example arguments beside the model")
-            model = export(model, args, kwargs, dynamic_shapes)
+            with opening_meanwhile(device):
+                model = export(model, args, kwargs, dynamic_shapes)
         elif args is None:
             args, kwargs = model.example_inputs
         self._exported = exported = Exported(model)

@@ -62,7 +62,6 @@ public:
 
   FailureOr<Scalars> emit() {
     noteFlops();
-    start();
     // Keys before `clear` are visible to all of the block, and those from
     // `seen` on to none.
     IndexExpr seen = e.constant(attention.keys), clear = seen;
@@ -80,7 +79,9 @@ public:
     if (!attention.isPlain())
       middle = first;
 
+    // The first keys and the queries are waited for together.
     fetchStep(first);
+    start();
     commitStep();
     auto runSteps = [&](IndexExpr from, IndexExpr to, bool isMasked) {
       setState(builder.rolledLoop(
@@ -88,6 +89,11 @@ public:
             setState(state);
             IndexExpr step = min(from + counter, allSteps - 1);
             scoreStep(step, isMasked);
+            if (share == 1) {
+              addStep();
+              builder.barrier();
+              return getState();
+            }
             // After the branch, so that a driver cannot sink the loads past the
             // work.
             fetchStep(min(step + 1, allSteps - 1));

@@ -140,8 +140,10 @@ std::unique_ptr<Emitter> tuff::createAttentionEmitter(kernel::FusionOp fusion,
   bool hasRoom = a.isPlain() && tiling.queries >= 4 * side &&
                  target.maxWorkgroupMemory >= 48 << 10;
   bool isNarrow = hasRoom && width <= 8 * side;
+  // Few blocks need all the subgroups that they can have.
+  bool isFew = (a.items * a.queries).max() < 2 * target.computeUnits * 4 * side;
   tiling.subgroupQueries = parameters.choosePowerOfTwo(
-      "subgroup", isNarrow && !a.isBackward() ? 2 * side : side, side,
+      "subgroup", isNarrow && !a.isBackward() && !isFew ? 2 * side : side, side,
       std::min(2 * side, tiling.queries));
   bool isLong =
       (a.isBackward() ? isNarrow : hasRoom) && tiling.subgroupQueries == side;
@@ -164,9 +166,10 @@ std::unique_ptr<Emitter> tuff::createAttentionEmitter(kernel::FusionOp fusion,
     int64_t longest = a.keys.isStatic() ? a.keys.min() : 4096;
     tiling.split = parameters.choose(
         "split",
-        rows.max() <= 4 * side
+        rows.max() <= 4 * side && longest >= 8 * tiling.keys
             ? std::min<int64_t>({3 * target.computeUnits / blocks,
-                                 longest / (4 * tiling.keys), 32})
+                                 llvm::divideCeilSigned(longest, tiling.keys),
+                                 32})
             : 1,
         1, 64);
   }
