@@ -5,7 +5,8 @@ tuff_add_part(TuffCodegen
   Emitters/Batch.cpp Emitters/Col2Im.cpp Emitters/Column.cpp
   Emitters/ConvTranspose.cpp Emitters/Ctc.cpp Emitters/Direct.cpp
   Emitters/Emitter.cpp Emitters/Loop.cpp Emitters/MergeThreads.cpp
-  Emitters/Phases.cpp Emitters/Reduce.cpp Emitters/ReductionLayout.cpp
+  Emitters/Phases.cpp Emitters/Reduce.cpp Emitters/ReductionKernel.cpp
+  Emitters/ReductionLayout.cpp
   Emitters/Row.cpp Emitters/Scatter.cpp Emitters/Stages.cpp Emitters/Tiled.cpp
   Emitters/Transpose.cpp
   Emitters/Attention/Attention.cpp Emitters/Attention/Block.cpp
@@ -26,7 +27,8 @@ tuff_add_part(TuffCodegen
   Math/Exponentials.cpp Math/Gaussian.cpp Math/Integers.cpp Math/Logarithms.cpp
   Math/Operators.cpp Math/Philox.cpp Math/Pointwise.cpp Math/Power.cpp
   Math/Roots.cpp Math/ScalarMath.cpp Math/Tables.cpp
-  Tile/ChooseTile.cpp Tile/ConvolutionProduct.cpp Tile/Factor.cpp
+  Tile/ChooseProduct.cpp Tile/ChooseTile.cpp
+  Tile/ConvolutionProduct.cpp Tile/Factor.cpp
   Tile/FmaContraction.cpp Tile/MatmulProduct.cpp Tile/MatrixContraction.cpp
   Tile/MatrixMemory.cpp Tile/Slide.cpp Tile/TileTime.cpp
   Tile/TiledProduct.cpp

@@ -1,4 +1,4 @@
-"""Fixtures: a temporary cache of compiled modules, places to run in, and a spy."""
+"""Fixtures: a temporary cache of compiled modules, places to run in, and helpers."""
 
 import pytest
 
@@ -35,3 +35,9 @@ def compiled(monkeypatch):
 
     monkeypatch.setattr(_native, "Program", record)
     return sources
+
+
+@pytest.fixture
+def forget_graphs():
+    """Has `torch.compile` start afresh."""
+    pytest.importorskip("torch").compiler.reset()

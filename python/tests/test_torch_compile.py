@@ -20,10 +20,7 @@ from torch_models import (
 from tuff import _program
 from tuff._torch import transfer
 
-
-@pytest.fixture(autouse=True)
-def forget_graphs():
-    torch._dynamo.reset()
+pytestmark = pytest.mark.usefixtures("forget_graphs")
 
 
 def compile_copy(model, **settings):

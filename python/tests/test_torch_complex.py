@@ -11,10 +11,7 @@ import tuff
 from opinfo import check_op
 from torch_models import assert_near, draw
 
-
-@pytest.fixture(autouse=True)
-def forget_graphs():
-    torch._dynamo.reset()
+pytestmark = pytest.mark.usefixtures("forget_graphs")
 
 
 def draw_complex(*shape):

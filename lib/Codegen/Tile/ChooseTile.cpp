@@ -181,6 +181,22 @@ static Estimate estimate(const ProductSize &size, TileCandidate tile,
   return best;
 }
 
+/// Whether `tile` can have the block that is `pinned`, wholly or in part.
+static bool isMadeOf(const TileCandidate &tile, ArrayRef<int64_t> pinned,
+                     const std::optional<MatrixUnits> &units,
+                     const TargetInfo &target) {
+  Shape block = {tile.blockRows, tile.blockColumns};
+  if (pinned.size() <= block.size())
+    llvm::copy(pinned, block.end() - pinned.size());
+  if (block[0] <= 0 || block[1] <= 0 || tile.rows % block[0] != 0 ||
+      tile.columns % block[1] != 0)
+    return false;
+  int64_t blocks = tile.rows / block[0] * (tile.columns / block[1]);
+  return pinned.empty() || (blocks * (units ? units->subgroupSize : 1) <=
+                                target.maxWorkgroupSize &&
+                            (!units || blocks <= target.maxSubgroups));
+}
+
 /// A subgroup's part of `extent`: half of it, but of one to four matrices.
 static int64_t chooseBlock(int64_t extent, int64_t side) {
   int64_t block = std::clamp<int64_t>(extent / 2 / side, 1, 4) * side;
@@ -245,16 +261,10 @@ ContractionTile ContractionTile::choose(const ProductSize &size, Type element,
         return estimate(size, tile, element, units, maySplit, target);
       });
   StringRef blockName = units ? "subgroup" : "thread";
-  // Tiles that are made of a pinned block come first.
-  auto rank = [&,
-               pinned = parameters.getPinned(blockName)](const Estimate &each) {
-    Shape block = {each.tile.blockRows, each.tile.blockColumns};
-    if (pinned.size() <= block.size())
-      llvm::copy(pinned, block.end() - pinned.size());
-    bool fits = block[0] > 0 && block[1] > 0 &&
-                each.tile.rows % block[0] == 0 &&
-                each.tile.columns % block[1] == 0;
-    return std::pair(!fits, each.time);
+  auto rank = [&](const Estimate &each) {
+    return std::pair(
+        !isMadeOf(each.tile, parameters.getPinned(blockName), units, target),
+        each.time);
   };
   const Estimate &best = *std::ranges::min_element(estimates, {}, rank);
   for (const auto &[other, split, time] : estimates) {

@@ -89,17 +89,14 @@ public:
             setState(state);
             IndexExpr step = min(from + counter, allSteps - 1);
             scoreStep(step, isMasked);
-            if (share == 1) {
-              addStep();
-              builder.barrier();
-              return getState();
-            }
             // After the branch, so that a driver cannot sink the loads past the
             // work.
-            fetchStep(min(step + 1, allSteps - 1));
+            if (share != 1)
+              fetchStep(min(step + 1, allSteps - 1));
             addStep();
             builder.barrier();
-            commitStep();
+            if (share != 1)
+              commitStep();
             return getState();
           }));
     };
