@@ -61,7 +61,7 @@ def _roughen(model: nn.Module) -> None:
     with torch.no_grad():
         for weight in model.parameters():
             if weight.min() == weight.max():
-                weight += 0.02 * torch.randn_like(weight)
+                weight.add_(torch.randn_like(weight), alpha=0.02)
 
 
 def _calibrate(model: nn.Module, shape: Sequence[int]) -> None:
