@@ -27,6 +27,13 @@ void Encoder::separateKernels() const {
              VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT);
 }
 
+void Encoder::separate(bool hasTransfers) const {
+  if (hasTransfers)
+    separateAll();
+  else
+    separateKernels();
+}
+
 void Encoder::separateAll() const {
   addBarrier(*this, kOwnStages, VK_ACCESS_MEMORY_WRITE_BIT, kOwnStages,
              kAnyAccess);

@@ -18,6 +18,8 @@ struct Encoder {
   void separateKernels() const;
   /// Does the same for kernels and transfers alike.
   void separateAll() const;
+  /// The lighter of the two that will do.
+  void separate(bool hasTransfers) const;
   /// Record the barriers after any earlier work, and before any later work or a
   /// read by the host.
   void acquire() const;

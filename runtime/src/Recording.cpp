@@ -75,13 +75,6 @@ void Recording::writeDescriptors() {
                                  writes.data(), 0, nullptr);
 }
 
-void Recording::separate(const Encoder &other) const {
-  if (hasTransfers)
-    other.separateAll();
-  else
-    other.separateKernels();
-}
-
 bool Recording::isBesideTransfer(size_t index) const {
   if (!hasTransfers)
     return false;
@@ -95,12 +88,8 @@ bool Recording::isBesideTransfer(size_t index) const {
 }
 
 void Recording::recordAfterBarrier(const Encoder &other, size_t index) const {
-  if (dispatches[index].barrier) {
-    if (isBesideTransfer(index))
-      other.separateAll();
-    else
-      other.separateKernels();
-  }
+  if (dispatches[index].barrier)
+    other.separate(isBesideTransfer(index));
   recordOne(other, index);
 }
 

@@ -19,9 +19,6 @@ public:
   void recordAll(const Encoder &other) const;
   void recordOne(const Encoder &other, size_t index) const;
 
-  /// Records a barrier that suits these dispatches into `other`.
-  void separate(const Encoder &other) const;
-
   Commands &getCommands() { return commands; }
 
   const std::vector<Dispatch> dispatches;

@@ -151,7 +151,7 @@ double benchmark(std::span<Call *const> calls) {
     return Stopwatch(calls[0]->getDevice(), 1, [&](Commands &commands, size_t) {
       for (size_t index = 0; index < count; ++index) {
         if (index > 0)
-          strictest->separate(commands.get());
+          commands.get().separate(strictest->hasTransfers);
         recordings[index % calls.size()]->recordAll(commands);
       }
     });
@@ -183,11 +183,10 @@ std::vector<LaunchTime> profile(std::span<Call *const> calls) {
   std::vector<double> laps =
       Stopwatch(calls[0]->getDevice(), calls.size() * count,
                 [&](Commands &commands, size_t lap) {
-                  if (lap > 0 && dispatches[lap % count].pipeline &&
-                      dispatches[(lap - 1) % count].pipeline)
-                    commands.get().separateKernels();
-                  else if (lap > 0)
-                    commands.get().separateAll();
+                  if (lap > 0)
+                    commands.get().separate(
+                        !dispatches[lap % count].pipeline ||
+                        !dispatches[(lap - 1) % count].pipeline);
                   const Recording &own = *recordings[lap / count];
                   own.recordOne(
                       commands.reserve(dispatches[lap % count].estimateWork()),

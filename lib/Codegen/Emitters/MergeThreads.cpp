@@ -26,13 +26,6 @@ static SmallVector<Scalars> mapScalars(ArrayRef<Scalars> states,
   return mapped;
 }
 
-static Scalars join(ArrayRef<Scalars> states) {
-  Scalars all;
-  for (const Scalars &state : states)
-    all.append(state);
-  return all;
-}
-
 void ThreadMerger::mergeThroughMemory(const SplittableFold &fold,
                                       MutableArrayRef<Scalars> states,
                                       Team team) {
@@ -71,18 +64,15 @@ void ThreadMerger::mergeThroughMemory(const SplittableFold &fold,
         other = fold.merge(e, state, other);
       merged = others;
     }
-    return join(merged);
+    return packStates(merged);
   };
   Scalars all =
       team.isForLeader
           ? builder.branch(
                 builder.emit(Guard::below(mod(thread, block), team.stride)),
-                mergeAll, [&] { return join(states); })
+                mergeAll, [&] { return packStates(states); })
           : mergeAll();
-  const Value *next = all.begin();
-  for (Scalars &state : states)
-    for (Value &value : state)
-      value = *next++;
+  unpackStates(states, all);
 }
 
 void ThreadMerger::merge(const SplittableFold &fold,

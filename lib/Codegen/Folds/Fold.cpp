@@ -55,25 +55,26 @@ Scalars tuff::addIf(Elemental &e, const Scalars &state, const Guard &live,
       e.builder.select(live, term, e.builder.zero(term.getType())))};
 }
 
+Scalars tuff::packStates(ArrayRef<Scalars> states) {
+  Scalars all;
+  for (const Scalars &state : states)
+    all.append(state);
+  return all;
+}
+
+void tuff::unpackStates(MutableArrayRef<Scalars> states, ArrayRef<Value> all) {
+  for (Scalars &state : states)
+    for (Value &value : state)
+      value = all.consume_front();
+}
+
 void tuff::loopOverStates(KernelBuilder &builder, IndexExpr count,
                           MutableArrayRef<Scalars> states,
                           function_ref<void(IndexExpr)> body) {
-  auto pack = [&] {
-    Scalars all;
-    for (const Scalars &state : states)
-      llvm::append_range(all, state);
-    return all;
-  };
-  auto unpack = [&](const Scalars &all) {
-    const Value *next = all.begin();
-    for (Scalars &state : states)
-      for (Value &value : state)
-        value = *next++;
-  };
-  unpack(
-      builder.loop(count, pack(), [&](IndexExpr counter, const Scalars &all) {
-        unpack(all);
-        body(counter);
-        return pack();
-      }));
+  unpackStates(states, builder.loop(count, packStates(states),
+                                    [&](IndexExpr counter, const Scalars &all) {
+                                      unpackStates(states, all);
+                                      body(counter);
+                                      return packStates(states);
+                                    }));
 }

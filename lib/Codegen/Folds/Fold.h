@@ -89,6 +89,11 @@ std::optional<llvm::SmallVector<int64_t>> getReductionAxes(mlir::Operation *op);
 void shareCounts(const SplittableFold &fold,
                  llvm::MutableArrayRef<Scalars> states);
 
+/// The scalars of all states in one list, as a loop or a branch carries them.
+Scalars packStates(llvm::ArrayRef<Scalars> states);
+void unpackStates(llvm::MutableArrayRef<Scalars> states,
+                  llvm::ArrayRef<mlir::Value> all);
+
 /// One of two states, whole.
 Scalars chooseState(Elemental &e, mlir::Value condition, const Scalars &ifTrue,
                     const Scalars &ifFalse);
